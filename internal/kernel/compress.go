@@ -7,7 +7,7 @@ import (
 
 // Compress copies to dst the elements of src whose bit is set in mask, and returns
 // how many there are. Elements have any width. dst needs room only for those that
-// are chosen; what it has beyond that may be overwritten. It must not overlap src.
+// are chosen; what it has beyond that may be overwritten. It may start where src does.
 func Compress(dst, src []byte, width int, mask []byte) int {
 	if width < 1 {
 		panic(badWidth(width))

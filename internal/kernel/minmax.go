@@ -75,7 +75,7 @@ func MinMaxWide(src []byte, width int, valid []byte) (lo, hi [4]uint64, found bo
 	hi = lo
 	// Nearly all decimals fit 64 bits. Working in pieces keeps the few that do not
 	// from sending everything down the slow path.
-	const piece = 512
+	const piece = 2048
 	for i := 0; i < n; i += piece {
 		part, partValid := src[i*width:min(i+piece, n)*width], valid
 		if valid != nil {

@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package lanes
 
 func unpackVector(_, _ []byte, _, _, _ int, _ uint64) bool { return false }

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+// A row of a FastLanes block is four vectors. Shifts are by a register, so one loop for
+// each width serves every number of bits.
+const (
+	rowBytes   = 128
+	rowVectors = rowBytes / 32
+)
+
+// rowOffset returns where a row starts in an unpacked block, in bytes.
+func rowOffset(row, width int) int {
+	return ([]int{0, 4, 2, 6, 1, 5, 3, 7}[row/8]*16 + row%8*128) * width
+}
+
+// lowBits returns a vector with the n low bits of each element set.
+func lowBits(n gp, width int) vec {
+	mask := number(1<<64 - 1)
+	BZHIQ(n, mask, mask)
+	return avx2.splat(mask, width)
+}
+
+// eachBlock runs body for the argument blocks, and moves on the two pointers.
+func eachBlock(values, packed, bits gp, width int, body func()) {
+	loop(zero(), arg("blocks"), 1, func() {
+		body()
+		ADDQ(U32(1024*width), values)
+		ADDQ(rowsToBytes(bits), packed)
+	})
+}
+
+func rowsToBytes(rows gp) gp {
+	n := clone(rows)
+	SHLQ(U8(log2(rowBytes)), n)
+	return n
+}
+
+// bitsLeft returns how much of a word lies at and above shift.
+func bitsLeft(shift gp, width int) gp {
+	left := number(uint64(8 * width))
+	SUBQ(shift, left)
+	return left
+}
+
+func unpack() {
+	routine("unpackAVX2", "(dst, packed []byte, blocks, width, bits int, addend uint64)", "needs at least one bit.")
+	v, dst, packed, bits := avx2, base("dst"), base("packed"), arg("bits")
+	cases(arg("width"), widths, func(w int) {
+		size, addend, mask := 8*w, v.splat(arg("addend"), w), lowBits(bits, w)
+		// Rows are taken in the order of their place in dst, which suits the prefetcher.
+		rows := address(table(fmt.Sprintf("rowAt%d", w), size, 1, func(place int) (row int) {
+			for rowOffset(row, w) != place*rowBytes {
+				row++
+			}
+			return row
+		}))
+		eachBlock(dst, packed, bits, w, func() {
+			j, out := zero(), clone(dst)
+			loop(j, number(uint64(size)), 1, func() {
+				shift := loadUnsigned(element(rows, j, 1), 1)
+				IMULQ(bits, shift)
+				in := clone(shift)
+				ANDQ(I8(-size), in)
+				SHLQ(U8(log2(rowBytes/size)), in)
+				ADDQ(packed, in)
+				ANDQ(U8(size-1), shift)
+				down, left := toVector(shift), bitsLeft(shift, w)
+				emit := func(complete func(low vec, k int) vec) {
+					for k := range rowVectors {
+						x := complete(v.do(vpsrl(w), down, v.load(at(in, 32*k))), k)
+						v.store(v.do(vpadd(w), addend, v.and(mask, x)), at(out, 32*k))
+					}
+				}
+				straddles, next := label("straddles"), label("next")
+				CMPQ(bits, left)
+				JA(straddles)
+				emit(func(low vec, _ int) vec { return low })
+				JMP(next)
+
+				place(straddles)
+				up := toVector(left)
+				var inLow vec
+				if w == 1 {
+					inLow = lowBits(left, w)
+				}
+				emit(func(low vec, k int) vec {
+					high := v.do(vpsll(w), up, v.load(at(in, rowBytes+32*k)))
+					if w == 1 {
+						low, high = v.and(inLow, low), v.andNot(high, inLow)
+					}
+					return v.or(low, high)
+				})
+				place(next)
+				ADDQ(U32(rowBytes), out)
+			})
+		})
+	})
+	finish()
+}
+
+func pack() {
+	routine("packAVX2", "(dst, src []byte, blocks, width, bits int, addend uint64)",
+		"adds addend to each value before packing it. It needs at least one bit.")
+	v, dst, src, bits := avx2, base("dst"), base("src"), arg("bits")
+	cases(arg("width"), widths, func(w int) {
+		size, addend, mask := 8*w, v.splat(arg("addend"), w), lowBits(bits, w)
+		offsets := address(table(fmt.Sprintf("rowOffset%d", w), size, 2, func(row int) int { return rowOffset(row, w) }))
+		eachBlock(src, dst, bits, w, func() {
+			row, shift, out := zero(), zero(), clone(dst)
+			var words, values [rowVectors]vec
+			for k := range words {
+				words[k] = v.zero()
+			}
+			loop(row, number(uint64(size)), 1, func() {
+				in := loadUnsigned(element(offsets, row, 2), 2)
+				ADDQ(src, in)
+				up, left := toVector(shift), bitsLeft(shift, w)
+				var inLow vec
+				if w == 1 {
+					inLow = lowBits(left, w)
+				}
+				for k := range words {
+					values[k] = v.and(mask, v.do(vpadd(w), at(in, 32*k), addend))
+					low := values[k]
+					if w == 1 {
+						low, values[k] = v.and(inLow, low), v.andNot(low, inLow)
+					}
+					VPOR(v.do(vpsll(w), up, low), words[k], words[k])
+				}
+				next := label("next")
+				ADDQ(bits, shift)
+				CMPQ(shift, U8(size))
+				JB(next)
+
+				// The words are full. What did not fit starts the next ones.
+				down := toVector(left)
+				for k := range words {
+					v.store(words[k], at(out, 32*k))
+					vpsrl(w)(down, values[k], words[k])
+				}
+				ADDQ(U32(rowBytes), out)
+				SUBQ(U8(size), shift)
+				place(next)
+			})
+		})
+	})
+	finish()
+}

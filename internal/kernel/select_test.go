@@ -1,0 +1,103 @@
+package kernel_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/vortex/vortex/internal/kernel"
+)
+
+func TestGather(t *testing.T) {
+	trials(t, func(t trial) {
+		for _, w := range anyWidths {
+			dst := t.noise(t.n * w)
+			for _, cw := range intWidths {
+				// Tables of up to 256 bytes take another path.
+				for _, size := range []int{1 + t.IntN(256/w), 256 / w, 256/w + 1 + t.IntN(300)} {
+					values, codes := t.noise(size*w), t.codes(cw, size)
+					want := make([]byte, 0, t.n*w)
+					for i := range t.n {
+						want = append(want, values[int(intAt(codes, cw, i))*w:][:w]...)
+					}
+					require.True(t, kernel.Gather(dst, values, w, codes, cw))
+					t.sameBytes(want, dst, w, cw, size)
+					if t.spoil(codes, cw, size) {
+						require.False(t, kernel.Gather(dst, values, w, codes, cw), "%d %d %d", w, cw, size)
+					}
+				}
+			}
+			require.Equal(t, t.n == 0, kernel.Gather(dst, nil, w, make([]byte, t.n), 1))
+		}
+	})
+}
+
+func TestGatherBits(t *testing.T) {
+	trials(t, func(t trial) {
+		for _, cw := range intWidths {
+			for _, size := range []int{1, 16, 17, 129, 256, 257, 5000} {
+				dst, codes := t.noise((t.n+7)/8), t.codes(cw, size)
+				table := t.copy(makeInts(size, 1, func(int) uint64 { return t.Uint64() * t.Uint64N(2) }))
+				require.True(t, kernel.GatherBits(dst, table, codes, cw))
+				t.sameBytes(makeBitmap(t.n, func(i int) bool { return table[intAt(codes, cw, i)] != 0 }), dst, cw, size)
+				if t.spoil(codes, cw, size) {
+					require.False(t, kernel.GatherBits(dst, table, codes, cw))
+				}
+			}
+		}
+	})
+}
+
+func (t trial) codes(width, size int) []byte {
+	return t.ints(width, func(int) uint64 { return t.Uint64N(uint64(size)) })
+}
+
+// spoil puts one code out of range, just or by its highest bit, if the width allows.
+func (t trial) spoil(codes []byte, width, size int) bool {
+	if t.n == 0 || width == 1 && size > 255 {
+		return false
+	}
+	bad := uint64(size) | t.Uint64N(2)<<(8*width-1)
+	copy(codes[t.IntN(t.n)*width:], makeInts(1, width, func(int) uint64 { return bad }))
+	return true
+}
+
+func TestCompress(t *testing.T) {
+	trials(t, func(t trial) {
+		for _, w := range anyWidths {
+			for _, chance := range []float64{0, 0.03, 0.2, 0.7, 1} {
+				src, mask, want := t.noise(t.n*w), t.bitmap(chance), []byte{}
+				for i := range t.n {
+					if isSet(mask, i) {
+						want = append(want, src[i*w:][:w]...)
+					}
+				}
+				for _, dst := range [][]byte{t.noise(len(want)), src} {
+					require.Equal(t, len(want)/w, kernel.Compress(dst, src, w, mask))
+					t.sameBytes(want, dst[:len(want)], w, chance)
+				}
+			}
+		}
+	})
+}
+
+func TestExpandRuns(t *testing.T) {
+	trials(t, func(t trial) {
+		for _, w := range anyWidths {
+			for _, longest := range []int{2, 9, 300} {
+				var ends []uint32
+				var values, want []byte
+				for end := 0; end < t.n; {
+					value, length := randomBytes(t.Rand, w), min(t.IntN(longest+1), t.n-end)
+					end += length
+					ends, values = append(ends, uint32(end)), append(values, value...)
+					want = append(want, bytes.Repeat(value, length)...)
+				}
+				dst := t.noise(t.n * w)
+				kernel.ExpandRuns(dst, t.copy(values), w, place(t, ends))
+				t.sameBytes(want, dst, w, longest)
+			}
+		}
+	})
+}
