@@ -113,17 +113,7 @@ func (m *mode) split(t Type, latents, secondary []uint64) {
 			latents[i], secondary[i] = x/m.param, x%m.param
 		}
 	case modeFloatMult:
-		base := m.floatBase(t)
-		inverse, exact := 1/base, float64(uint64(2)<<t.mantissaBits())
-		for i, x := range latents {
-			multiple := math.RoundToEven(t.float(w.unorderFloat(x)) * inverse)
-			if !(math.Abs(multiple) < exact) {
-				multiple = 0 // the secondary carries it all, as products of NaN differ between processors
-			}
-			sign := uint64(int64(math.Float64bits(multiple)) >> 63)
-			latents[i] = (w.mid() + uint64(int64(math.Abs(multiple))) ^ sign) & w.mask()
-			secondary[i] = (x - w.orderFloat(t.floatBits(multiple*base)) + w.mid()) & w.mask()
-		}
+		divideFloats(latents, secondary, t, m.floatBase(t))
 	case modeFloatQuant:
 		lowMask := uint64(1)<<m.param - 1
 		for i, x := range latents {
@@ -153,5 +143,28 @@ func multiplyFloatsGo(primary, secondary []uint64, t Type, base float64) {
 			multiple = t.float((count + beyondExact) | negative&w.mid())
 		}
 		primary[i] = w.orderFloat(t.floatBits(multiple*base)) + secondary[i] + w.mid()
+	}
+}
+
+// divideFloats undoes multiplyFloatsGo for a positive base.
+func divideFloats(latents, secondary []uint64, t Type, base float64) {
+	w := t.width()
+	exact := uint64(2) << t.mantissaBits()
+	beyondExact := t.floatBits(float64(exact)) - exact
+	infinity := t.floatBits(math.Inf(1))
+	usualNaN := infinity | 1<<(t.mantissaBits()-1)
+	inverse, limit := 1/base, float64(exact)
+	for i, x := range latents {
+		bits, negative := w.unorderFloat(x)&w.mask(), negativeMask(x, w)
+		magnitude := bits &^ w.mid()
+		var count, product uint64
+		if multiple := math.RoundToEven(t.float(magnitude) * inverse); multiple < limit {
+			count, product = uint64(int64(multiple)), t.floatBits(multiple*base)
+		} else if magnitude == infinity || bits == usualNaN {
+			// These are their own products on every processor. Other NaNs are not, and go whole into the secondary.
+			count, product = magnitude-beyondExact, magnitude
+		}
+		latents[i] = (w.mid() | count ^ negative) & w.mask()
+		secondary[i] = (x - (w.mid() | product ^ negative) + w.mid()) & w.mask()
 	}
 }

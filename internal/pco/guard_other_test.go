@@ -1,0 +1,7 @@
+//go:build !linux
+
+package pco
+
+import "testing"
+
+func guarded(_ *testing.T, n int) []byte { return make([]byte, n) }
