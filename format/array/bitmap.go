@@ -1,0 +1,196 @@
+package array
+
+import (
+	"encoding/binary"
+	"iter"
+	"math/bits"
+
+	"github.com/vortex/vortex/internal/kernel"
+)
+
+// Bitmap is a sequence of bits, least significant first, that starts on a byte.
+// Bits past the end of its last byte's share are arbitrary. Like a slice, a copy
+// shares its memory: only the creator of a Bitmap may change it.
+type Bitmap struct {
+	bytes []byte
+	n     int
+}
+
+// NewBitmap returns n clear bits.
+func NewBitmap(x *Exec, n int) (Bitmap, error) {
+	b, err := x.Alloc(bitmapBytes(n), 1)
+	clear(b)
+	return Bitmap{b, n}, err
+}
+
+// BitmapOf returns the first n bits of b, sharing its memory.
+func BitmapOf(b []byte, n int) Bitmap { return Bitmap{b[:bitmapBytes(n)], n} }
+
+// PackBools returns a bit for each of values.
+func PackBools(values []bool) Bitmap {
+	b := heapBitmap(len(values))
+	kernel.InRange(b.bytes, kernel.Bytes(values), 1, 1)
+	return b
+}
+
+func bitmapBytes(n int) int { return n/8 + (n%8+7)/8 }
+
+// heapBitmap is for results no longer than an input, which need no limit.
+func heapBitmap(n int) Bitmap { return Bitmap{make([]byte, bitmapBytes(n)), n} }
+
+// Len returns the number of bits.
+func (b Bitmap) Len() int { return b.n }
+
+// Bytes returns the memory of b.
+func (b Bitmap) Bytes() []byte { return b.bytes }
+
+// Get reports whether bit i is set.
+func (b Bitmap) Get(i int) bool { return b.bytes[i>>3]>>(i&7)&1 != 0 }
+
+// Set changes bit i.
+func (b Bitmap) Set(i int, on bool) {
+	var bit byte
+	if on {
+		bit = 1
+	}
+	b.bytes[i>>3] = b.bytes[i>>3]&^(1<<(i&7)) | bit<<(i&7)
+}
+
+// Fill changes the bits from start up to end.
+func (b Bitmap) Fill(start, end int, on bool) {
+	if start >= end {
+		return
+	}
+	var all byte
+	if on {
+		all = 0xff
+	}
+	first, last := start>>3, (end-1)>>3
+	head, tail := byte(0xff)<<(start&7), byte(0xff)>>(7-(end-1)&7)
+	if first == last {
+		head &= tail
+	} else {
+		kernel.Fill(b.bytes[first+1:last], []byte{all})
+		b.bytes[last] = b.bytes[last]&^tail | all&tail
+	}
+	b.bytes[first] = b.bytes[first]&^head | all&head
+}
+
+// Copy overwrites the bits from at with those of src.
+func (b Bitmap) Copy(at int, src Bitmap) {
+	head := min(-at&7, src.n)
+	whole := (src.n - head) &^ 7
+	copy(b.bytes[(at+head)>>3:], src.Slice(head, head+whole).bytes)
+	for i := range head {
+		b.Set(at+i, src.Get(i))
+	}
+	for i := head + whole; i < src.n; i++ {
+		b.Set(at+i, src.Get(i))
+	}
+}
+
+// word returns the 64 bits from bit i, a multiple of 8, with those past the end clear.
+func (b Bitmap) word(i int) uint64 {
+	if i+64 <= b.n {
+		return binary.LittleEndian.Uint64(b.bytes[i>>3:])
+	}
+	if i >= b.n {
+		return 0
+	}
+	var tail [8]byte
+	copy(tail[:], b.bytes[i>>3:])
+	return binary.LittleEndian.Uint64(tail[:]) & (1<<(b.n-i) - 1)
+}
+
+// fromWords builds n bits, 64 at a time, and clears those past the end.
+func fromWords(n int, word func(i int) uint64) Bitmap {
+	out := make([]byte, (n+63)/64*8)
+	for i := 0; i < n; i += 64 {
+		w := word(i)
+		if n-i < 64 {
+			w &= 1<<(n-i) - 1
+		}
+		binary.LittleEndian.PutUint64(out[i>>3:], w)
+	}
+	return BitmapOf(out, n)
+}
+
+// Count returns the number of set bits.
+func (b Bitmap) Count() int {
+	count := 0
+	for i := 0; i < b.n; i += 64 {
+		count += bits.OnesCount64(b.word(i))
+	}
+	return count
+}
+
+// Slice returns the bits from start up to end. It shares memory if start is on a byte.
+func (b Bitmap) Slice(start, end int) Bitmap {
+	shift := start & 7
+	if shift == 0 {
+		return BitmapOf(b.bytes[start>>3:], end-start)
+	}
+	start -= shift
+	return fromWords(end-start-shift, func(i int) uint64 {
+		return b.word(start+i)>>shift | b.word(start+i+64)<<(64-shift)
+	})
+}
+
+// Clone returns a copy whose bits past the end are clear.
+func (b Bitmap) Clone() Bitmap { return fromWords(b.n, b.word) }
+
+// And returns the bits set in both of two bitmaps of one length.
+func (b Bitmap) And(o Bitmap) Bitmap {
+	return fromWords(b.n, func(i int) uint64 { return b.word(i) & o.word(i) })
+}
+
+// Or returns the bits set in either of two bitmaps of one length.
+func (b Bitmap) Or(o Bitmap) Bitmap {
+	return fromWords(b.n, func(i int) uint64 { return b.word(i) | o.word(i) })
+}
+
+// Not returns the bits inverted.
+func (b Bitmap) Not() Bitmap { return fromWords(b.n, func(i int) uint64 { return ^b.word(i) }) }
+
+// Select returns the bits at the chosen rows.
+func (b Bitmap) Select(rows Rows) Bitmap {
+	if rows.IsRange() {
+		return b.Slice(rows.start, rows.end)
+	}
+	out := heapBitmap(rows.Len())
+	i := 0
+	for row := range rows.All() {
+		out.bytes[i>>3] |= b.bytes[row>>3] >> (row & 7) & 1 << (i & 7)
+		i++
+	}
+	return out
+}
+
+// Ones yields the position of each set bit, in order.
+func (b Bitmap) Ones() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := 0; i < b.n; i += 64 {
+			for w := b.word(i); w != 0; w &= w - 1 {
+				if !yield(i + bits.TrailingZeros64(w)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Next returns the first position at or after i whose bit equals on, or Len if there is none.
+func (b Bitmap) Next(i int, on bool) int {
+	flip := ^uint64(0)
+	if on {
+		flip = 0
+	}
+	for skip := i & 7; i < b.n; skip = 0 {
+		i -= skip
+		if w := (b.word(i) ^ flip) >> skip << skip; w != 0 {
+			return min(b.n, i+bits.TrailingZeros64(w))
+		}
+		i += 64
+	}
+	return b.n
+}

@@ -1,0 +1,126 @@
+package array
+
+import (
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/internal/kernel"
+)
+
+// List is the canonical array of lists, laid out as Arrow's list view: row i is
+// the sizes[i] elements from offsets[i]. Lists may overlap, leave gaps and come
+// in any order. All are in bounds, those of null rows too.
+type List struct {
+	nullable
+	elements       Array
+	offsets, sizes []uint32
+}
+
+// NewList returns a list view, after checking its bounds. It keeps the slices.
+func NewList(dt dtype.DType, elements Array, offsets, sizes []uint32, v Validity) (*List, error) {
+	if dt.Kind() != dtype.KindList || elements == nil || !elements.DType().Equal(dt.Elem()) || len(offsets) != len(sizes) {
+		return nil, format.Invalidf("the elements, %d offsets and %d sizes do not make %s", len(offsets), len(sizes), dt)
+	}
+	var end uint64
+	for i, offset := range offsets {
+		end = max(end, uint64(offset)+uint64(sizes[i]))
+	}
+	if end > uint64(elements.Len()) {
+		return nil, format.Invalidf("a list ends at element %d of %d", end, elements.Len())
+	}
+	base, err := newNullable(dt, len(offsets), v)
+	if err != nil {
+		return nil, err
+	}
+	return &List{base, elements, offsets, sizes}, nil
+}
+
+// NewListFromOffsets returns the lists that lie end to end: row i is the
+// elements from offsets[i] up to offsets[i+1]. It keeps the slice.
+func NewListFromOffsets(x *Exec, dt dtype.DType, elements Array, offsets []uint32, v Validity) (*List, error) {
+	if len(offsets) == 0 || !kernel.Sorted(offsets) {
+		return nil, format.Invalidf("list offsets are missing, or decrease")
+	}
+	sizes, err := Make[uint32](x, len(offsets)-1)
+	if err != nil {
+		return nil, err
+	}
+	for i := range sizes {
+		sizes[i] = offsets[i+1] - offsets[i]
+	}
+	return NewList(dt, elements, offsets[:len(sizes)], sizes, v)
+}
+
+// Encoding returns "listview".
+func (*List) Encoding() Encoding { return "listview" }
+
+// Elements returns the array that the lists are views of.
+func (a *List) Elements() Array { return a.elements }
+
+// Offsets returns where each list starts among the elements.
+func (a *List) Offsets() []uint32 { return a.offsets }
+
+// Sizes returns the length of each list.
+func (a *List) Sizes() []uint32 { return a.sizes }
+
+// At returns the elements of row i, undecoded.
+func (a *List) At(i int) Array {
+	return Select(a.elements, Range(int(a.offsets[i]), int(a.offsets[i])+int(a.sizes[i])))
+}
+
+// Children implements [Parent].
+func (a *List) Children() []Child { return []Child{{"elements", a.elements}} }
+
+// Decode implements [Array]. It leaves the elements as they are.
+func (a *List) Decode(x *Exec, rows Rows) (Array, error) {
+	offsets, err := pickValues(x, kernel.Bytes(a.offsets), 4, rows)
+	if err != nil {
+		return nil, err
+	}
+	sizes, err := pickValues(x, kernel.Bytes(a.sizes), 4, rows)
+	if err != nil {
+		return nil, err
+	}
+	return &List{a.pick(rows), a.elements, kernel.Cast[uint32](offsets), kernel.Cast[uint32](sizes)}, nil
+}
+
+// trim drops the elements that no list uses, so that decoding a few lists costs
+// little. Gaps between lists are dropped only if the lists are in order.
+func (a *List) trim() *List {
+	start, end, used, ordered := a.elements.Len(), 0, 0, true
+	for i, size := range a.sizes {
+		if offset := int(a.offsets[i]); size > 0 {
+			ordered = ordered && offset >= end
+			start, end, used = min(start, offset), max(end, offset+int(size)), used+int(size)
+		}
+	}
+	rows := Range(min(start, end), end)
+	const listLimit = 1 << 24 // beyond this, listing positions costs more than the gaps
+	gaps := ordered && used < rows.Len()/2 && used < listLimit
+	if !gaps && rows.Len() == a.elements.Len() {
+		return a
+	}
+	offsets := make([]uint32, a.n)
+	var positions []int
+	for i, size := range a.sizes {
+		if gaps {
+			offsets[i] = uint32(len(positions))
+			for j := range int(size) {
+				positions = append(positions, int(a.offsets[i])+j)
+			}
+		} else if size > 0 {
+			offsets[i] = a.offsets[i] - uint32(start)
+		}
+	}
+	if gaps {
+		rows = listed(positions, 0)
+	}
+	return &List{a.nullable, Select(a.elements, rows), offsets, a.sizes}
+}
+
+func (a *List) mapChildren(f func(Array) (Array, error)) (Array, error) {
+	elements, err := f(a.elements)
+	if err != nil {
+		return nil, err
+	}
+	return &List{a.nullable, elements, a.offsets, a.sizes}, nil
+}

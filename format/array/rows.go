@@ -1,0 +1,209 @@
+package array
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/internal/kernel"
+)
+
+// Rows is an increasing set of row positions: a range, a bitmap or a list.
+// The zero value is empty.
+type Rows struct {
+	start, end int // bounds on the positions
+	count      int
+	mask       Bitmap // if in use, a bit for each position from start up to end
+	list       []int  // if in use, the positions less shift
+	shift      int
+}
+
+// Range returns the rows from start up to end.
+func Range(start, end int) Rows {
+	return Rows{start: start, end: max(start, end), count: max(0, end-start)}
+}
+
+// All returns every row of a.
+func All(a Array) Rows { return Range(0, a.Len()) }
+
+// Where returns the row start+i for each set bit i.
+func Where(start int, mask Bitmap) Rows {
+	// Below this density, visiting positions beats scanning the mask once for each column.
+	const listBelow = 64
+	switch count := mask.Count(); {
+	case count == mask.Len() || count == 0:
+		return Range(start, start+count)
+	case count < mask.Len()/listBelow:
+		return listed(slices.AppendSeq(make([]int, 0, count), mask.Ones()), start)
+	default:
+		return Rows{start: start, end: start + mask.Len(), count: count, mask: mask}
+	}
+}
+
+// Positions returns the listed rows, which must strictly increase. It keeps the slice.
+func Positions(list []int) (Rows, error) {
+	for i := 1; i < len(list); i++ {
+		if list[i] <= list[i-1] {
+			return Rows{}, format.Invalidf("row %d follows row %d: positions must increase", list[i], list[i-1])
+		}
+	}
+	return listed(list, 0), nil
+}
+
+func listed(list []int, shift int) Rows {
+	if len(list) == 0 {
+		return Rows{}
+	}
+	r := Range(list[0]+shift, list[len(list)-1]+1+shift)
+	if r.count != len(list) {
+		r.count, r.list, r.shift = len(list), list, shift
+	}
+	return r
+}
+
+// Len returns the number of rows.
+func (r Rows) Len() int { return r.count }
+
+// Bounds returns a range that holds all the rows.
+func (r Rows) Bounds() (start, end int) { return r.start, r.end }
+
+// IsRange reports whether the rows fill their bounds.
+func (r Rows) IsRange() bool { return r.count == r.end-r.start }
+
+// IsSparse reports whether the rows are so few for their bounds that visiting
+// each is quicker than decoding the bounds and dropping the rest.
+func (r Rows) IsSparse() bool { return r.count < (r.end-r.start)/32 }
+
+// Shift returns the rows with delta added to each.
+func (r Rows) Shift(delta int) Rows {
+	r.start, r.end, r.shift = r.start+delta, r.end+delta, r.shift+delta
+	return r
+}
+
+// Clip returns the rows that lie from start up to end. Their numbers stay as they are.
+func (r Rows) Clip(start, end int) Rows {
+	start, end = max(start, r.start), min(end, r.end)
+	switch {
+	case start >= end:
+		return Rows{}
+	case start == r.start && end == r.end:
+		return r
+	case r.IsRange():
+		return Range(start, end)
+	case r.list != nil:
+		from, _ := slices.BinarySearch(r.list, start-r.shift)
+		to, _ := slices.BinarySearch(r.list, end-r.shift)
+		return listed(r.list[from:to], r.shift)
+	}
+	mask := r.mask.Slice(start-r.start, end-r.start)
+	if count := mask.Count(); count > 0 {
+		return Rows{start: start, end: end, count: count, mask: mask}
+	}
+	return Rows{}
+}
+
+// Pick returns the rows of r that inner chooses by their rank in r.
+func (r Rows) Pick(inner Rows) Rows {
+	switch {
+	case r.IsRange():
+		return inner.Shift(r.start)
+	case inner.count == r.count:
+		return r
+	case r.list != nil && inner.IsRange():
+		return listed(r.list[inner.start:inner.end], r.shift)
+	}
+	list, shift := r.list, r.shift
+	if list == nil {
+		list, shift = slices.AppendSeq(make([]int, 0, r.count), r.mask.Ones()), r.start
+	}
+	picked := make([]int, 0, inner.count)
+	for rank := range inner.All() {
+		picked = append(picked, list[rank])
+	}
+	return listed(picked, shift)
+}
+
+// All yields each row, in order.
+func (r Rows) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		switch {
+		case r.IsRange():
+			for row := r.start; row < r.end && yield(row); row++ { //nolint:revive // The condition does the work.
+			}
+		case r.list != nil:
+			for _, row := range r.list {
+				if !yield(row + r.shift) {
+					return
+				}
+			}
+		default:
+			for i := range r.mask.Ones() {
+				if !yield(r.start + i) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Runs yields the start and end of each stretch of consecutive rows.
+func (r Rows) Runs() iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		if r.IsRange() {
+			_ = r.count > 0 && yield(r.start, r.end)
+			return
+		}
+		start, end := 0, 0
+		for row := range r.All() {
+			if row != end || start == end {
+				if start != end && !yield(start, end) {
+					return
+				}
+				start = row
+			}
+			end = row + 1
+		}
+		yield(start, end)
+	}
+}
+
+// Gather copies the chosen values, each of the given width, from src to dst.
+func (r Rows) Gather(dst, src []byte, width int) {
+	switch {
+	case r.IsRange():
+		copy(dst, src[r.start*width:r.end*width])
+	case r.list == nil:
+		kernel.Compress(dst, src[r.start*width:r.end*width], width, r.mask.bytes)
+	case width == 1:
+		gatherListed[uint8](dst, src, r)
+	case width == 2:
+		gatherListed[uint16](dst, src, r)
+	case width == 4:
+		gatherListed[uint32](dst, src, r)
+	case width == 8:
+		gatherListed[uint64](dst, src, r)
+	default:
+		for i, row := range r.list {
+			copy(dst[i*width:][:width], src[(row+r.shift)*width:])
+		}
+	}
+}
+
+func gatherListed[T any](dst, src []byte, r Rows) {
+	to, from := kernel.Cast[T](dst), kernel.Cast[T](src)
+	for i, row := range r.list {
+		to[i] = from[row+r.shift]
+	}
+}
+
+// pickValues returns the chosen values of src, sharing its memory for a range.
+func pickValues(x *Exec, src []byte, width int, rows Rows) ([]byte, error) {
+	if rows.IsRange() {
+		return src[rows.start*width : rows.end*width], nil
+	}
+	dst, err := x.Alloc(rows.count, width)
+	if err == nil {
+		rows.Gather(dst, src, width)
+	}
+	return dst, err
+}

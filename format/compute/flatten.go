@@ -1,0 +1,50 @@
+package compute
+
+import (
+	"math"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/internal/kernel"
+)
+
+// Flatten lays the lists of a end to end: row i is the elements from offsets[i] up
+// to offsets[i+1], offsets[0] is 0, and a null row is empty. If they already lie so,
+// the elements are not decoded.
+func Flatten(x *array.Exec, a *array.List) (elements array.Array, offsets []uint32, err error) {
+	if offsets, err = array.Make[uint32](x, a.Len()+1); err != nil {
+		return nil, nil, err
+	}
+	from, valid := a.Offsets(), a.Validity()
+	var total, start uint64
+	adjacent := true
+	offsets[0] = 0
+	for i, size := range a.Sizes() {
+		if size > 0 && valid.IsValid(i) {
+			if total == 0 {
+				start = uint64(from[i])
+			}
+			adjacent = adjacent && uint64(from[i]) == start+total
+			total += uint64(size)
+		}
+		offsets[i+1] = uint32(total)
+	}
+	if total > math.MaxInt32 {
+		return nil, nil, format.Limitf("one array holds at most %d list elements", math.MaxInt32)
+	}
+	if adjacent {
+		return array.Select(a.Elements(), array.Range(int(start), int(start+total))), offsets, nil
+	}
+	positions, err := array.Make[uint32](x, int(total))
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, offset := range from {
+		list := positions[offsets[i]:offsets[i+1]]
+		for j := range list {
+			list[j] = offset + uint32(j)
+		}
+	}
+	elements, err = take(x, a.Elements(), picks{kernel.Bytes(positions), 4}, a.Elements().DType().Nullable(), array.Validity{})
+	return elements, offsets, err
+}

@@ -1,0 +1,60 @@
+// Package pool recycles byte buffers. Fresh memory costs a page fault and a
+// clearing for every page, which is several times the cost of decoding into it.
+package pool
+
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+)
+
+const (
+	// Smallest is the size below which the allocator is as quick as the pool.
+	Smallest = 1 << 10
+	largest  = 1 << 28
+	// Four classes to each doubling waste at most a quarter.
+	stepBits = 2
+)
+
+// Each class holds pointers to the first byte, which fit an interface without allocating.
+var classes [32 << stepBits]sync.Pool
+
+func classOf(n int) (class, size int) {
+	shift := bits.Len(uint(n-1)) - 1 - stepBits
+	steps := (n-1)>>shift + 1
+	return shift<<stepBits + steps, steps << shift
+}
+
+// Get returns n bytes of arbitrary content, aligned to at least 8.
+func Get(n int) []byte {
+	if n < Smallest || n > largest {
+		return make([]byte, n, (n+15)&^15)
+	}
+	class, size := classOf(n)
+	if first, ok := classes[class].Get().(*byte); ok {
+		return unsafe.Slice(first, size)[:n]
+	}
+	return make([]byte, n, size)
+}
+
+// Put gives back a buffer from Get, to which no reference may remain.
+func Put(b []byte) {
+	if cap(b) < Smallest || cap(b) > largest {
+		return
+	}
+	if class, size := classOf(cap(b)); size == cap(b) {
+		classes[class].Put(unsafe.SliceData(b))
+	}
+}
+
+// Grow returns b, a buffer from Get or nil, with room for n more bytes. If it
+// has to move, the old buffer is recycled.
+func Grow(b []byte, n int) []byte {
+	if cap(b)-len(b) >= n {
+		return b
+	}
+	grown := Get(max(len(b)+n, 2*len(b)))[:len(b)]
+	copy(grown, b)
+	Put(b)
+	return grown
+}
