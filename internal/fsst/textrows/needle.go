@@ -1,0 +1,64 @@
+package textrows
+
+// MaxNeedle is how many bytes of a needle fit in a State, beside the 15 bits
+// that a match can travel within a token and the 6 that hold a token's length.
+const MaxNeedle = 64 - 15 - 6
+
+// A Needle finds a substring by the shift-or method, extended so that one shift
+// and one OR consume a token of up to 16 bytes.
+type Needle struct {
+	// mismatch has bit 63-i set for each byte that is not the needle's ith.
+	mismatch [256]uint64
+	// found covers the bits in which a completed match can lie.
+	found State
+}
+
+// A State has bit 63-i clear if the text so far ends with the needle's first
+// i+1 bytes.
+type State uint64
+
+// Start is the State before any text.
+const Start = ^State(0)
+
+// A Step is the effect of one token on a State: its mismatches in the high
+// bits and its length in the low six. The zero Step is an empty token.
+type Step uint64
+
+// NewNeedle returns a matcher for the first MaxNeedle bytes of a needle that is
+// not empty.
+func NewNeedle(needle []byte) *Needle {
+	needle = needle[:min(len(needle), MaxNeedle)]
+	n := &Needle{found: 0xffff << (64 - 15 - len(needle))}
+	for b := range n.mismatch {
+		n.mismatch[b] = ^uint64(0) << (64 - len(needle))
+	}
+	for i, b := range needle {
+		n.mismatch[b] &^= 1 << (63 - i)
+	}
+	return n
+}
+
+// Step returns the effect of a token of at most 16 bytes.
+func (n *Needle) Step(token []byte) Step {
+	var mismatches uint64
+	for _, b := range token {
+		mismatches = mismatches>>1 | n.mismatch[b]
+	}
+	return Step(mismatches | uint64(len(token)))
+}
+
+// Goal returns the argument for [State.Reached].
+func (n *Needle) Goal() State { return n.found }
+
+// Next returns the state after a token.
+func (s State) Next(token Step) State { return s>>(token&63) | State(token) }
+
+// Reached reports whether the needle has occurred. It must be asked after every
+// token, since a State forgets.
+func (s State) Reached(goal State) bool { return s&goal != goal }
+
+// ClearBitmap zeroes the bits of a bitmap for so many rows, up to a whole byte.
+func ClearBitmap(bitmap []byte, rows int) { clear(bitmap[:(rows+7)/8]) }
+
+// SetBit sets the bit for a row; the least significant bit comes first.
+func SetBit(bitmap []byte, row int) { bitmap[row>>3] |= 1 << (row & 7) }

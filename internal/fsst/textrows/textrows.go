@@ -1,0 +1,129 @@
+// Package textrows holds what the FSST and OnPair codecs both need of a column
+// of strings: samples to train on, and a substring matcher that steps a whole
+// token at a time.
+//
+// A column is data and offsets: row i is data[offsets[i]:offsets[i+1]]. The
+// first offset need not be zero, and no offsets at all mean no rows.
+package textrows
+
+import (
+	"errors"
+	"iter"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+)
+
+// ErrOffsets reports row offsets that decrease or pass the end of their data.
+var ErrOffsets = errors.New("row offsets decrease or pass the end of the data")
+
+// Check returns ErrOffsets unless offsets delimit rows within n elements.
+func Check(offsets []uint32, n int) error {
+	var last uint32
+	for _, offset := range offsets {
+		if offset < last {
+			return ErrOffsets
+		}
+		last = offset
+	}
+	if uint64(last) > uint64(n) {
+		return ErrOffsets
+	}
+	return nil
+}
+
+// Count returns the number of rows.
+func Count(offsets []uint32) int { return max(len(offsets)-1, 0) }
+
+// Size returns the total length of the rows.
+func Size(offsets []uint32) int {
+	if len(offsets) == 0 {
+		return 0
+	}
+	return int(offsets[len(offsets)-1] - offsets[0])
+}
+
+// A Sample is a column of rows drawn from another. Its memory is reused.
+type Sample struct {
+	Data    []byte
+	Offsets []uint32
+}
+
+// pieceBytes is the most that a sample takes from one place.
+const pieceBytes = 256
+
+// Draw replaces s with about size bytes, and at most twice that and a piece, from
+// all over a column, or with all of it if it is no larger. Long rows are cut, and
+// empty ones left out. Equal seeds give equal samples.
+//
+// Neighbouring rows are often alike, and drawn together they would pass off a
+// local habit as a frequent one. So rows are drawn one by one.
+func (s *Sample) Draw(data []byte, offsets []uint32, size int, seed uint64) {
+	total := Size(offsets)
+	s.Data, s.Offsets = slices.Grow(s.Data[:0], min(size, total)), append(s.Offsets[:0], 0)
+	if total <= size {
+		for row := range Count(offsets) {
+			s.add(data[offsets[row]:offsets[row+1]])
+		}
+		return
+	}
+	random := rand.NewPCG(seed, uint64(total))
+	rows := Count(offsets)
+	for row := range spread(rows, int(int64(rows)*int64(size)/int64(total)), random) {
+		if text := data[offsets[row]:offsets[row+1]]; len(text) <= pieceBytes && len(s.Data) < size+size/4 {
+			s.add(text)
+		}
+	}
+	if len(s.Data) >= size-size/4 {
+		return
+	}
+	// Much of the text is in long rows, which are drawn by position.
+	first := offsets[0]
+	for at := range spread(total, (size-len(s.Data))/pieceBytes+1, random) {
+		from := first + uint32(at)
+		offsets = offsets[Find(offsets, from):]
+		s.add(data[from : from+min(offsets[1]-from, pieceBytes)])
+	}
+}
+
+func (s *Sample) add(row []byte) {
+	if len(row) > 0 {
+		s.Data = append(s.Data, row...)
+		s.Offsets = append(s.Offsets, uint32(len(s.Data)))
+	}
+}
+
+// spread yields a random number from each of so many equal parts of [0, n).
+func spread(n, parts int, random *rand.PCG) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if parts == 0 {
+			return
+		}
+		stride := uint64(n) << 32 / uint64(parts) // with 32 bits of fraction
+		for i := range uint64(parts) {
+			jitter, _ := bits.Mul64(random.Uint64(), stride)
+			if !yield(int((i*stride + jitter) >> 32)) {
+				return
+			}
+		}
+	}
+}
+
+// Find returns the row that holds position at, which must be in one. It is
+// quickest for the first rows.
+func Find(offsets []uint32, at uint32) int {
+	row, step := 0, 16
+	for row+step < len(offsets) && offsets[row+step] <= at {
+		row += step
+		step *= 2
+	}
+	for n := min(step, len(offsets)-row); n > 1; n -= n / 2 {
+		// Arithmetic, as a branch here would be mispredicted half the time.
+		before := int((int64(offsets[row+n/2]) - int64(at) - 1) >> 63)
+		row += n / 2 & before
+	}
+	return row
+}
+
+// EstimateSeed draws a sample other than those of training, which count from 0.
+const EstimateSeed = 1 << 32
