@@ -8,6 +8,9 @@ package pco
 func readBinsBMI2(batch *uint64, n int, nodes *uint32, lowers *uint64, states *[4]uint32, src *byte, pos uint) uint
 
 //go:noescape
+func readShortOffsetsBMI2(dst *uint64, batch *uint64, n int, src *byte, pos uint) uint
+
+//go:noescape
 func readOffsetsAVX512(dst *uint64, batch *uint64, n int, src *byte, pos uint) uint
 
 //go:noescape

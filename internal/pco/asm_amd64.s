@@ -11,72 +11,93 @@ TEXT ·readBinsBMI2(SB), NOSPLIT, $0-64
 	MOVL (AX), CX
 	MOVL 4(AX), DX
 	MOVL 8(AX), BX
-	MOVL 12(AX), AX
-	MOVQ batch+0(FP), SI
-	MOVQ nodes+16(FP), DI
-	MOVQ lowers+24(FP), R8
-	MOVQ src+40(FP), R9
-	MOVQ pos+48(FP), R10
-	XORQ R11, R11
+	MOVL 12(AX), R8
+	MOVQ nodes+16(FP), R9
+	MOVQ lowers+24(FP), R10
+	MOVQ src+40(FP), R11
+	MOVQ pos+48(FP), R12
+	MOVQ batch+0(FP), DI
+	XORQ SI, SI
 
 loop:
-	MOVQ    R10, R14
-	SHRQ    $0x03, R14
-	MOVQ    R10, R13
-	ANDL    $0x07, R13
-	SHRXQ   R13, (R9)(R14*1), R12
-	MOVL    (DI)(CX*4), R13
-	MOVQ    (R8)(CX*8), R14
-	MOVQ    R14, (SI)(R11*8)
-	BZHIL   R13, R12, CX
-	SHRXQ   R13, R12, R12
-	MOVBLZX R13, R14
-	ADDQ    R14, R10
-	RORXL   $0x08, R13, R14
-	MOVB    R14, 2048(SI)(R11*1)
-	SHRL    $0x10, R13
-	ADDL    R13, CX
-	MOVL    (DI)(DX*4), R13
-	MOVQ    (R8)(DX*8), R14
-	MOVQ    R14, 8(SI)(R11*8)
-	BZHIL   R13, R12, DX
-	SHRXQ   R13, R12, R12
-	MOVBLZX R13, R14
-	ADDQ    R14, R10
-	RORXL   $0x08, R13, R14
-	MOVB    R14, 2049(SI)(R11*1)
-	SHRL    $0x10, R13
-	ADDL    R13, DX
-	MOVL    (DI)(BX*4), R13
-	MOVQ    (R8)(BX*8), R14
-	MOVQ    R14, 16(SI)(R11*8)
-	BZHIL   R13, R12, BX
-	SHRXQ   R13, R12, R12
-	MOVBLZX R13, R14
-	ADDQ    R14, R10
-	RORXL   $0x08, R13, R14
-	MOVB    R14, 2050(SI)(R11*1)
-	SHRL    $0x10, R13
-	ADDL    R13, BX
-	MOVL    (DI)(AX*4), R13
-	MOVQ    (R8)(AX*8), R14
-	MOVQ    R14, 24(SI)(R11*8)
-	BZHIL   R13, R12, AX
-	MOVBLZX R13, R14
-	ADDQ    R14, R10
-	RORXL   $0x08, R13, R14
-	MOVB    R14, 2051(SI)(R11*1)
-	SHRL    $0x10, R13
-	ADDL    R13, AX
-	ADDQ    $0x04, R11
-	CMPQ    R11, n+8(FP)
+	MOVQ    R12, R15
+	SHRQ    $0x03, R15
+	MOVQ    R12, R14
+	ANDL    $0x07, R14
+	SHRXQ   R14, (R11)(R15*1), R13
+	MOVL    (R9)(CX*4), AX
+	MOVQ    (R10)(CX*8), R15
+	MOVQ    R15, (DI)(SI*8)
+	BZHIL   AX, R13, CX
+	SHRXQ   AX, R13, R13
+	MOVL    AX, R14
+	MOVB    AH, 2048(DI)(SI*1)
+	SHRL    $0x10, AX
+	ADDL    AX, CX
+	MOVL    (R9)(DX*4), AX
+	MOVQ    (R10)(DX*8), R15
+	MOVQ    R15, 8(DI)(SI*8)
+	BZHIL   AX, R13, DX
+	SHRXQ   AX, R13, R13
+	ADDL    AX, R14
+	MOVB    AH, 2049(DI)(SI*1)
+	SHRL    $0x10, AX
+	ADDL    AX, DX
+	MOVL    (R9)(BX*4), AX
+	MOVQ    (R10)(BX*8), R15
+	MOVQ    R15, 16(DI)(SI*8)
+	BZHIL   AX, R13, BX
+	SHRXQ   AX, R13, R13
+	ADDL    AX, R14
+	MOVB    AH, 2050(DI)(SI*1)
+	SHRL    $0x10, AX
+	ADDL    AX, BX
+	MOVL    (R9)(R8*4), AX
+	MOVQ    (R10)(R8*8), R15
+	MOVQ    R15, 24(DI)(SI*8)
+	BZHIL   AX, R13, R8
+	ADDL    AX, R14
+	MOVB    AH, 2051(DI)(SI*1)
+	SHRL    $0x10, AX
+	ADDL    AX, R8
+	MOVBLZX R14, R15
+	ADDQ    R15, R12
+	ADDQ    $0x04, SI
+	CMPQ    SI, n+8(FP)
 	JB      loop
-	MOVQ    states+32(FP), SI
-	MOVL    CX, (SI)
-	MOVL    DX, 4(SI)
-	MOVL    BX, 8(SI)
-	MOVL    AX, 12(SI)
-	MOVQ    R10, ret+56(FP)
+	MOVQ    states+32(FP), AX
+	MOVL    CX, (AX)
+	MOVL    DX, 4(AX)
+	MOVL    BX, 8(AX)
+	MOVL    R8, 12(AX)
+	MOVQ    R12, ret+56(FP)
+	RET
+
+// func readShortOffsetsBMI2(dst *uint64, batch *uint64, n int, src *byte, pos uint) uint
+// Requires: BMI2
+TEXT ·readShortOffsetsBMI2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ batch+8(FP), CX
+	MOVQ src+24(FP), DX
+	MOVQ pos+32(FP), BX
+	MOVQ n+16(FP), DI
+	XORQ SI, SI
+
+loop:
+	MOVQ    BX, R8
+	SHRQ    $0x03, R8
+	MOVQ    BX, R9
+	ANDL    $0x07, R9
+	SHRXQ   R9, (DX)(R8*1), R9
+	MOVBLZX 2048(CX)(SI*1), R8
+	BZHIQ   R8, R9, R9
+	ADDQ    (CX)(SI*8), R9
+	MOVQ    R9, (AX)(SI*8)
+	ADDQ    R8, BX
+	ADDQ    $0x01, SI
+	CMPQ    SI, DI
+	JB      loop
+	MOVQ    BX, ret+40(FP)
 	RET
 
 DATA earlierBytes<>+0(SB)/8, $0x0000000000000000

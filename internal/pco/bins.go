@@ -116,7 +116,7 @@ func (p *partitioner) chooseBins(cells []cell, w width, pages int, binOf []uint1
 
 // chooseTable weighs the bins for the smallest table that loses little. Larger ones decode more slowly.
 func chooseTable(bins []bin, counts []uint32, total uint32, offsets cost, w width, pages int) binning {
-	smallest := max(bits.Len(uint(len(bins)-1)), min(usualTableLog, bits.Len32(total)-4))
+	smallest := max(bits.Len(uint(len(bins)-1)), min(usualTableLog, bits.Len32(total)-3))
 	best := binning{bins: bins, cost: math.MaxInt64}
 	for tableLog := uint(smallest); tableLog <= maxTableLog; tableLog++ {
 		weights := weigh(counts, total, 1<<tableLog)

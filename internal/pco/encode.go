@@ -96,7 +96,8 @@ func (e *encoder) encode(t Type, values []byte) EncodedChunk {
 	e.prepare(&e.best, plans[0], t, values)
 	// Estimates are only so good: a plan that comes close to the real cost of the first gets a full trial.
 	n := cost(len(values) / t.Size())
-	if len(plans) > 1 && plans[1].cost < max(plans[0].cost, e.best.cost/n)*33/32 {
+	reach := max(plans[0].cost, e.best.cost/n)
+	if len(plans) > 1 && plans[1].cost < reach+min(reach/32, oneBit/4) {
 		e.prepare(&e.second, plans[1], t, values)
 		if e.second.cost < e.best.cost {
 			e.best, e.second = e.second, e.best

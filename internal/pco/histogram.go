@@ -66,7 +66,7 @@ func (h *histogram) count(latents []uint64, low, high uint64, cellOf []uint16) {
 		h.cells = coarsen(cells, len(latents), maxCells/16)
 		return
 	}
-	h.cells = coarsen(cells, len(latents), min(maxCells, len(latents)/8+16))
+	h.cells = coarsen(cells, len(latents), min(maxCells, max(len(latents)/8, 512)))
 	for i, c := range h.cells {
 		for x := c.low - low; x <= c.high-low; x++ {
 			tally[x] = uint32(i)

@@ -14,17 +14,24 @@ func peek(src []byte, pos uint) uint64 {
 func readBinsGo(b *batch, from, n int, t *ansTable, states *[lanes]uint32, src []byte, pos uint) uint {
 	nodes := t.nodes
 	lowers := t.lowers[:len(nodes)]
-	var word uint64
-	for i := uint(from); i < uint(n); i++ {
-		if i%lanes == 0 {
-			word = peek(src, pos)
-		}
-		state := states[i%lanes]
+	step := func(i uint, state uint32, word uint64) (uint32, uint64) {
 		node := nodes[state]
 		b.latents[i%batchSize], b.offsetBits[i%batchSize] = lowers[state], node.offsetBits()
-		states[i%lanes] = node.next(word)
-		word >>= node.codeBits()
 		pos += node.codeBits()
+		return node.next(word), word >> node.codeBits()
+	}
+	i := uint(from)
+	s0, s1, s2, s3 := states[0], states[1], states[2], states[3]
+	for ; i+lanes <= uint(n); i += lanes {
+		word := peek(src, pos)
+		s0, word = step(i, s0, word)
+		s1, word = step(i+1, s1, word)
+		s2, word = step(i+2, s2, word)
+		s3, _ = step(i+3, s3, word)
+	}
+	*states = [lanes]uint32{s0, s1, s2, s3}
+	for ; i < uint(n); i++ {
+		states[i%lanes], _ = step(i, states[i%lanes], peek(src, pos))
 	}
 	return pos
 }

@@ -28,7 +28,10 @@ func readBins(b *batch, n int, t *ansTable, states *[lanes]uint32, src []byte, p
 	return readBinsGo(b, done, n, t, states, src, pos)
 }
 
-func readOffsets(dst *[batchSize]uint64, bins *batch, n int, src []byte, pos uint) uint {
+func readOffsets(dst *[batchSize]uint64, bins *batch, n int, widest uint8, src []byte, pos uint) uint {
+	if !useAVX512 && useBMI2 && widest <= maxWordBits {
+		return readShortOffsetsBMI2(&dst[0], &bins.latents[0], n, &src[0], pos)
+	}
 	done := vectored(n)
 	if done > 0 {
 		pos = readOffsetsAVX512(&dst[0], &bins.latents[0], done, &src[0], pos)

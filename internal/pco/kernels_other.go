@@ -6,7 +6,7 @@ func readBins(b *batch, n int, t *ansTable, states *[lanes]uint32, src []byte, p
 	return readBinsGo(b, 0, n, t, states, src, pos)
 }
 
-func readOffsets(dst *[batchSize]uint64, bins *batch, n int, src []byte, pos uint) uint {
+func readOffsets(dst *[batchSize]uint64, bins *batch, n int, _ uint8, src []byte, pos uint) uint {
 	return readOffsetsGo(dst, bins, 0, n, src, pos)
 }
 

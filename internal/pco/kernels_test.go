@@ -48,7 +48,7 @@ func TestReadKernelsMatchTheirTwins(t *testing.T) {
 		require.Equal(t, pos, readBins(&got.batch, n, &s.table, &got.states, src, start))
 		require.Equal(t, want, got)
 		end := readOffsetsGo(&want.latents, &want.batch, 0, n, src, pos)
-		require.Equal(t, end, readOffsets(&got.latents, &got.batch, n, src, pos))
+		require.Equal(t, end, readOffsets(&got.latents, &got.batch, n, s.widest, src, pos))
 		require.Equal(t, want, got)
 	}
 }

@@ -12,7 +12,7 @@ const (
 	maxBatchBytes = batchSize*(maxTableLog+64)/8 + readSlack
 )
 
-// batch holds one stream's latents for up to batchSize numbers.
+// batch holds one stream's latents for up to batchSize numbers. The assembly depends on the layout.
 type batch struct {
 	latents    [batchSize]uint64
 	offsetBits [batchSize]uint8
@@ -24,8 +24,8 @@ type stream struct {
 	stateLen   int // latents of delta state at the start of a page
 	tableLog   uint
 	hasBins    bool
-	hasOffsets bool
-	batchBytes int // the most that the kernels touch for one batch
+	widest     uint8 // the most bits in an offset
+	batchBytes int   // the most that the kernels touch for one batch
 	table      ansTable
 	onlyBin    *batch // with a single bin, the lower bounds and widths of every batch
 }
@@ -36,7 +36,7 @@ func newStream(w width, stateLen int, tableLog uint, bins []bin) *stream {
 		widest = max(widest, b.offsetBits)
 	}
 	s := &stream{
-		width: w, stateLen: stateLen, tableLog: tableLog, hasBins: len(bins) > 0, hasOffsets: widest > 0,
+		width: w, stateLen: stateLen, tableLog: tableLog, hasBins: len(bins) > 0, widest: widest,
 		batchBytes: batchSize*(int(tableLog)+int(widest))/8 + readSlack,
 	}
 	if len(bins) > 1 {
@@ -78,7 +78,7 @@ func (c *Chunk) DecodePage(dst, page []byte, count int) error {
 
 // DecodeRange is DecodePage for the values from position start onwards. It still has to read those before them.
 func (c *Chunk) DecodeRange(dst, page []byte, count, start int) error {
-	if count < 0 || count > maxPageValues {
+	if count < 0 || count > MaxChunkValues {
 		return corruptf("page of %d values", count)
 	}
 	size := c.typ.Size()
@@ -173,8 +173,8 @@ func (d *pageDecoder) readLatents(s *stream, cur *cursor, n int) error {
 		bins = &cur.batch
 		pos = readBins(bins, n, &s.table, &cur.states, src, pos)
 	}
-	if s.hasOffsets {
-		pos = readOffsets(&cur.latents, bins, n, src, pos)
+	if s.widest > 0 {
+		pos = readOffsets(&cur.latents, bins, n, s.widest, src, pos)
 	} else if s.onlyBin != nil {
 		copy(cur.latents[:n], bins.latents[:])
 	}

@@ -33,8 +33,7 @@ const (
 	// PageValues is the count of values that Encode puts in each page but the last.
 	PageValues = 8192
 
-	maxPageValues = 1 << 24
-	batchSize     = 256
+	batchSize = 256
 )
 
 // Version is a major version of the format. Minor versions only add variants, which are refused where they are met.

@@ -17,6 +17,7 @@ const offsetBitsAt = 256 * 8
 func main() {
 	ConstraintExpr("!purego")
 	readBins()
+	readShortOffsets()
 	readOffsets()
 	runningSum()
 	multiplyAdd()
@@ -70,17 +71,19 @@ func readBins() {
 		states[lane] = GP64()
 		MOVL(Mem{Base: saved, Disp: 4 * lane}, states[lane].As32())
 	}
-	batch, nodes, lowers, src, pos := arg("batch"), arg("nodes"), arg("lowers"), arg("src"), arg("pos")
+	nodes, lowers, src, pos := arg("nodes"), arg("lowers"), arg("src"), arg("pos")
+	// Storing the node's second byte straight from AH rules out the newer registers in that address.
+	batch, i, node := Load(Param("batch"), RDI), RSI, RAX
 	n, _ := Param("n").Resolve()
-	i, bits, node, tmp := GP64(), GP64(), GP64(), GP64()
+	bits, used, tmp := GP64(), GP64(), GP64()
 	XORQ(i, i)
 
 	Label("loop")
 	MOVQ(pos, tmp)
 	SHRQ(U8(3), tmp)
-	MOVQ(pos, node)
-	ANDL(U8(7), node.As32())
-	SHRXQ(node, Mem{Base: src, Index: tmp, Scale: 1}, bits)
+	MOVQ(pos, used)
+	ANDL(U8(7), used.As32())
+	SHRXQ(used, Mem{Base: src, Index: tmp, Scale: 1}, bits)
 	for lane, state := range states {
 		MOVL(Mem{Base: nodes, Index: state, Scale: 4}, node.As32())
 		MOVQ(word(lowers, state), tmp)
@@ -90,13 +93,17 @@ func readBins() {
 		if lane < len(states)-1 {
 			SHRXQ(node, bits, bits)
 		}
-		MOVBLZX(node.As8(), tmp.As32())
-		ADDQ(tmp, pos)
-		RORXL(U8(8), node.As32(), tmp.As32())
-		MOVB(tmp.As8(), Mem{Base: batch, Index: i, Scale: 1, Disp: offsetBitsAt + lane})
+		if lane == 0 {
+			MOVL(node.As32(), used.As32())
+		} else {
+			ADDL(node.As32(), used.As32())
+		}
+		MOVB(AH, Mem{Base: batch, Index: i, Scale: 1, Disp: offsetBitsAt + lane})
 		SHRL(U8(16), node.As32())
 		ADDL(node.As32(), state.As32())
 	}
+	MOVBLZX(used.As8(), tmp.As32())
+	ADDQ(tmp, pos)
 	ADDQ(U8(4), i)
 	CMPQ(i, n.Addr)
 	JB(LabelRef("loop"))
@@ -105,6 +112,27 @@ func readBins() {
 	for lane, state := range states {
 		MOVL(state.As32(), Mem{Base: saved, Disp: 4 * lane})
 	}
+	Store(pos, ReturnIndex(0))
+	RET()
+}
+
+// readShortOffsets handles widths of up to 56 bits.
+func readShortOffsets() {
+	kernel("readShortOffsetsBMI2", "func(dst *uint64, batch *uint64, n int, src *byte, pos uint) uint")
+	dst, batch, src, pos := arg("dst"), arg("batch"), arg("src"), arg("pos")
+	loop(1, func(i Register) {
+		at, x, width := GP64(), GP64(), GP64()
+		MOVQ(pos, at)
+		SHRQ(U8(3), at)
+		MOVQ(pos, x)
+		ANDL(U8(7), x.As32())
+		SHRXQ(x, Mem{Base: src, Index: at, Scale: 1}, x)
+		MOVBLZX(Mem{Base: batch, Index: i, Scale: 1, Disp: offsetBitsAt}, width.As32())
+		BZHIQ(width, x, x)
+		ADDQ(word(batch, i), x)
+		MOVQ(x, word(dst, i))
+		ADDQ(width, pos)
+	})
 	Store(pos, ReturnIndex(0))
 	RET()
 }
