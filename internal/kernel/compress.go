@@ -27,7 +27,7 @@ func Compress(dst, src []byte, width int, mask []byte) int {
 	case 16:
 		return written + compress(Cast[[16]byte](dst), Cast[[16]byte](src), mask)
 	case 32:
-		return written + compress(Cast[words4](dst), Cast[words4](src), mask)
+		return written + compress(Cast[[32]byte](dst), Cast[[32]byte](src), mask)
 	}
 	for i, n := 0, len(src)/width; i < n; i += 64 {
 		for set := maskWord(mask, i, n); set != 0; set &= set - 1 {

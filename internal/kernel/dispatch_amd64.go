@@ -81,7 +81,7 @@ func alpDecode64Vector(dst []float64, src []int64, f, e float64) int {
 }
 
 func widenVector(dst []byte, dstWidth int, src []byte, srcWidth int, signed bool) int {
-	if plain() || srcWidth > 8 {
+	if plain() {
 		return 0
 	}
 	return widenAVX2(dst, dstWidth, src, srcWidth, signed)
@@ -106,7 +106,7 @@ func gatherVector(dst, values []byte, width int, codes []byte, codeWidth int) in
 		var table [registerBytes]byte
 		copy(table[:], values)
 		switch {
-		case hasAVX512() && width <= 16:
+		case hasAVX512() && width <= 8:
 			return gatherPermuteAVX512(dst, &table, len(values)/width, width, codes, codeWidth)
 		case width == 1:
 			return gatherShuffleAVX2(dst, &table, len(values), codes, codeWidth)
@@ -235,8 +235,11 @@ func minMaxValidVector[T Integer](v []T, valid []byte, seed T) (lo, hi T, done i
 }
 
 func minMaxLowWordsVector(src []byte, width int, valid []byte) (lo, hi, excess int64, done int) {
-	if plain() {
+	switch {
+	case plain():
 		return math.MaxInt64, math.MinInt64, 0, 0
+	case hasAVX512():
+		return minMaxLowWordsAVX512(src, valid, width, valid != nil)
 	}
 	return minMaxLowWordsAVX2(src, valid, width, valid != nil)
 }
@@ -244,9 +247,15 @@ func minMaxLowWordsVector(src []byte, width int, valid []byte) (lo, hi, excess i
 // minMaxFloatVector takes the bits of floats, and returns order keys. lo and hi are
 // those of the empty range.
 func minMaxFloatVector[T int32 | int64](v []T, lo, hi T) (_, _ T, nans, done int) {
-	if plain() {
+	var l, h uint64
+	var numbers int
+	switch {
+	case plain():
 		return lo, hi, 0, 0
+	case hasAVX512():
+		l, h, numbers, done = minMaxFloatAVX512(Bytes(v), sizeOf[T]())
+	default:
+		l, h, numbers, done = minMaxFloatAVX2(countable(Bytes(v), sizeOf[T]()), sizeOf[T]())
 	}
-	l, h, numbers, done := minMaxFloatAVX2(countable(Bytes(v), sizeOf[T]()), sizeOf[T]())
 	return orderKey(T(l)), orderKey(T(h)), done - numbers, done
 }

@@ -35,7 +35,7 @@ func gatherBy[C Unsigned](dst, values []byte, width int, codes []C) bool {
 	case 16:
 		return gather(Cast[[16]byte](dst), Cast[[16]byte](values), codes)
 	case 32:
-		return gather(Cast[words4](dst), Cast[words4](values), codes)
+		return gather(Cast[[32]byte](dst), Cast[[32]byte](values), codes)
 	}
 	limit := uint64(len(values) / width)
 	for i, code := range codes {
@@ -46,9 +46,6 @@ func gatherBy[C Unsigned](dst, values []byte, width int, codes []C) bool {
 	}
 	return true
 }
-
-// words4 is a 32-byte element that the compiler keeps in registers.
-type words4 struct{ _0, _1, _2, _3 uint64 }
 
 func gather[T any, C Unsigned](dst, values []T, codes []C) bool {
 	dst = dst[:len(codes)]

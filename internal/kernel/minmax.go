@@ -177,12 +177,13 @@ func MinMaxFloat[T Float](v []T) (lo, hi T, nans int) {
 
 func minMaxFloatBits[T int32 | int64](v []T, infinity T) (lo, hi T, nans int) {
 	lo, hi, nans, done := minMaxFloatVector(v, infinity, orderKey(infinity|signBit[T]()))
+	magnitude := ^signBit[T]()
 	for _, x := range v[done:] {
-		if x&^signBit[T]() > infinity {
+		if x&magnitude > infinity {
 			nans++
 			continue
 		}
-		key := orderKey(x)
+		key := x ^ T(int64(x)>>63)&magnitude // orderKey, without its generic calls
 		lo, hi = min(lo, key), max(hi, key)
 	}
 	return orderKey(lo), orderKey(hi), nans

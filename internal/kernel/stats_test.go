@@ -137,7 +137,10 @@ func testFloats[T kernel.Float](t trial, pool []float64) {
 	v := place(t, make([]T, t.n))
 	var numbers []T
 	for i := range v {
-		if v[i] = pick(); !math.IsNaN(float64(v[i])) {
+		if v[i] = pick(); math.IsNaN(float64(v[i])) && i%2 == 0 {
+			signal(kernel.Bytes(v[i : i+1]))
+		}
+		if !math.IsNaN(float64(v[i])) {
 			numbers = append(numbers, v[i])
 		}
 	}
@@ -153,6 +156,13 @@ func testFloats[T kernel.Float](t trial, pool []float64) {
 	}
 	kernel.InRangeFloat(dst, v, lo, hi)
 	t.sameBytes(makeBitmap(t.n, func(i int) bool { return lo <= v[i] && v[i] <= hi }), dst, lo, hi)
+}
+
+// signal turns a quiet NaN into a signalling one.
+func signal(nan []byte) {
+	quietBit := map[int]int{4: 22, 8: 51}[len(nan)]
+	nan[quietBit/8] &^= 1 << (quietBit % 8)
+	nan[0] |= 1
 }
 
 func TestCountRunsAndBitWidths(t *testing.T) {

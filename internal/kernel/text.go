@@ -22,30 +22,42 @@ func Views(dst, data []byte, offsets []uint32, buffer uint32) {
 	}
 	dst, data = first(dst, (len(offsets)-1)*viewSize), data[:len(data):len(data)]
 	done := viewsVector(dst, data, offsets, buffer)
-	views, start := Cast[[2]uint64](dst)[done:], offsets[done]
-	for i, end := range offsets[done+1:] {
-		length, head := end-start, data[start:]
-		if len(head) < maxInline {
-			var padded [maxInline]byte
-			copy(padded[:], data[start:end])
-			head = padded[:]
-		}
-		keep := &inlineMasks[min(length, maxInline)]
-		prefix := uint64(binary.LittleEndian.Uint32(head)) & keep[0]
-		rest := binary.LittleEndian.Uint64(head[4:]) & keep[1]
-		if length > maxInline {
-			rest = uint64(buffer) | uint64(start)<<32
-		}
-		views[i][0], views[i][1] = uint64(length)|prefix<<32, rest
-		start = end
+	dst, offsets = dst[done*viewSize:], offsets[done:]
+	done = viewsPlain(Cast[[2]uint64](dst), data, offsets, buffer)
+
+	// The values that remain start so near the end of data that they are inline.
+	dst, offsets = dst[done*viewSize:], offsets[done:]
+	clear(dst)
+	for i, end := range offsets[1:] {
+		view := dst[i*viewSize:][:viewSize]
+		binary.LittleEndian.PutUint32(view, uint32(copy(view[4:], data[offsets[i]:end])))
 	}
 }
 
-// inlineMasks[n] keeps n bytes of a value that is split into 4 bytes and 8.
-var inlineMasks = func() (masks [maxInline + 1][2]uint64) {
-	for n := range masks {
-		masks[n] = [2]uint64{1<<(8*min(n, 4)) - 1, 1<<(8*max(n-4, 0)) - 1}
+// viewsPlain loads 12 bytes for each view, and returns how many views that allowed.
+func viewsPlain(views [][2]uint64, data []byte, offsets []uint32, buffer uint32) int {
+	start, ends := uint64(offsets[0]), offsets[1:][:len(views)]
+	for i := range views {
+		if start+maxInline > uint64(len(data)) {
+			return i
+		}
+		head, length := (*[maxInline]byte)(data[start:]), uint64(ends[i])-start
+		keep := &inlineMasks[min(length, maxInline+1)]
+		prefix, rest := uint64(binary.LittleEndian.Uint32(head[:])), binary.LittleEndian.Uint64(head[4:])
+		views[i][0] = length | prefix&keep.prefix<<32
+		views[i][1] = rest&keep.rest | (uint64(buffer)|start<<32)&keep.location
+		start += length
 	}
+	return len(views)
+}
+
+// inlineMasks says which bits make the view of a value of each length, the last entry
+// serving all long ones. A branch on the length would often be mispredicted.
+var inlineMasks = func() (masks [maxInline + 2]struct{ prefix, rest, location uint64 }) {
+	for n := range maxInline + 1 {
+		masks[n].prefix, masks[n].rest = 1<<(8*min(n, 4))-1, 1<<(8*max(n-4, 0))-1
+	}
+	masks[maxInline+1].prefix, masks[maxInline+1].location = math.MaxUint32, math.MaxUint64
 	return masks
 }()
 

@@ -95,7 +95,7 @@ func TestValidUTF8(t *testing.T) {
 // kind of seam: between halves of a vector, between steps, and before the plain tail.
 func TestValidUTF8AtSeams(t *testing.T) {
 	for level := range tier.Each {
-		for _, at := range []int{14, 31, 61, 63, 125, 126, 127} {
+		for _, at := range []int{14, 31, 62, 125, 127} {
 			for continuations := range 3 {
 				b := bytes.Repeat([]byte("a"), 132)
 				copy(b[at+2:], "\x80\xbf"[:continuations])

@@ -30,7 +30,7 @@ func zigZagEncodeAVX2(dst []byte, src []byte, width int) int
 //go:noescape
 func alpDecode32AVX2(dst []float32, src []int32, f uint64, e uint64) int
 
-// widenAVX2 widens integers of at most 8 bytes, and returns how many it did.
+// widenAVX2 returns how many elements it did.
 //
 //go:noescape
 func widenAVX2(dst []byte, dstWidth int, src []byte, srcWidth int, signed bool) int
@@ -52,7 +52,7 @@ func gatherAVX2(dst []byte, values []byte, width int, codes []byte, codeWidth in
 //go:noescape
 func gatherShuffleAVX2(dst []byte, values *[256]byte, count int, codes []byte, codeWidth int) int
 
-// gatherPermuteAVX512 keeps values of up to 16 bytes in registers, for codes of width 1 or 2.
+// gatherPermuteAVX512 keeps values of up to 8 bytes in registers, for codes of width 1 or 2.
 // It returns how many elements it did, stopping short of a bad code.
 //
 //go:noescape
@@ -81,10 +81,20 @@ func sortedAVX2(src []byte, width int, flip uint64) int
 //go:noescape
 func minMaxLowWordsAVX2(src []byte, valid []byte, width int, masked bool) (lo int64, hi int64, excess int64, done int)
 
+// minMaxLowWordsAVX512 is minMaxLowWordsAVX2 with mask registers.
+//
+//go:noescape
+func minMaxLowWordsAVX512(src []byte, valid []byte, width int, masked bool) (lo int64, hi int64, excess int64, done int)
+
 // minMaxFloatAVX2 returns the bits of the range of the first done elements, and how many are not NaN.
 //
 //go:noescape
 func minMaxFloatAVX2(src []byte, width int) (lo uint64, hi uint64, numbers int, done int)
+
+// minMaxFloatAVX512 is minMaxFloatAVX2 with an instruction that orders the zeros.
+//
+//go:noescape
+func minMaxFloatAVX512(src []byte, width int) (lo uint64, hi uint64, numbers int, done int)
 
 // viewsAVX2 loads 16 bytes for each view, so it stops short of an offset past lastStart.
 // It returns how many views it did.

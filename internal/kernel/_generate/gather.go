@@ -10,8 +10,7 @@ const (
 	gatherDoc       = "It returns how many elements it did, stopping short of a bad code."
 )
 
-// gather uses scalar loads. The gather instructions are slower on Zen, and on Intel
-// CPUs whose microcode mitigates Downfall.
+// gather uses scalar loads. The gather instructions measured slower on Zen 4.
 func gather() {
 	routine("gatherAVX2", gatherSignature, "loads values one by one.\n// "+gatherDoc)
 	const unroll = 8
@@ -75,7 +74,7 @@ func gatherShuffle() {
 
 func gatherPermute() {
 	routine("gatherPermuteAVX512", "(dst []byte, values *[256]byte, count, width int, codes []byte, codeWidth int) int",
-		"keeps values of up to 16 bytes in registers, for codes of width 1 or 2.\n// "+gatherDoc)
+		"keeps values of up to 8 bytes in registers, for codes of width 1 or 2.\n// "+gatherDoc)
 	v, i, dst, values, codes, done := avx512, zero(), base("dst"), arg("values"), base("codes"), label("done")
 	var quarters [4]vec
 	for k := range quarters {
@@ -84,10 +83,9 @@ func gatherPermute() {
 	cases(arg("codeWidth"), []int{1, 2}, func(cw int) {
 		count, n := arg("count"), elements("codes", cw)
 		highest := v.splat(address(at(count, -1)), cw)
-		cases(arg("width"), allWidths[:5], func(w int) {
-			unit := min(w, 8)
-			upperHalf := v.constant(uint64(128/unit), unit)
-			step := max(64/cw, 64/w)
+		cases(arg("width"), widths, func(w int) {
+			upperHalf, step := v.constant(uint64(128/w), w), max(64/cw, 64/w)
+			permute := byWidth(w, VPERMI2B, VPERMI2W, VPERMI2D, VPERMI2Q)
 			loop(i, n, step, func() {
 				for k := 0; k < step*cw; k += 64 {
 					bad := K()
@@ -95,14 +93,13 @@ func gatherPermute() {
 					KORTESTQ(bad, bad)
 					JNZ(done)
 				}
-				for k := 0; k < step; k += 64 / unit {
-					for j, index := range permuteIndexes(element(codes, i, cw).Offset(k*cw), cw, w) {
-						permute, upper, lower := byWidth(unit, VPERMI2B, VPERMI2W, VPERMI2D, VPERMI2Q), K(), v.load(index)
-						byWidth(unit, VPTESTMB, VPTESTMW, VPTESTMD, VPTESTMQ)(upperHalf, index, upper)
-						permute(quarters[1], quarters[0], lower)
-						permute(quarters[3], quarters[2], index)
-						v.store(v.do(vpblendm(unit), index, lower, upper), at(dst, k*w+64*j))
-					}
+				for k := 0; k < step; k += 64 / w {
+					index := loadIndexes(element(codes, i, cw).Offset(k*cw), cw, w)
+					upper, lower := K(), v.load(index)
+					byWidth(w, VPTESTMB, VPTESTMW, VPTESTMD, VPTESTMQ)(upperHalf, index, upper)
+					permute(quarters[1], quarters[0], lower)
+					permute(quarters[3], quarters[2], index)
+					v.store(v.blendBy(upper, index, lower, w), at(dst, k*w))
 				}
 				ADDQ(U32(step*w), dst)
 			})
@@ -112,28 +109,13 @@ func gatherPermute() {
 	finish(i)
 }
 
-func vpblendm(width int) instruction {
-	return byWidth(width, VPBLENDMB, VPBLENDMW, VPBLENDMD, VPBLENDMQ)
-}
-
-// permuteIndexes loads codes as indexes for values of the given width. A value of 16
-// bytes is two of 8, so its codes fill two vectors.
-func permuteIndexes(codes Mem, codeWidth, width int) []vec {
+// loadIndexes loads codes, which are known to fit, as integers of the given width.
+func loadIndexes(codes Mem, codeWidth, width int) vec {
 	v := avx512
-	switch {
-	case codeWidth > width:
-		index := v.load(table("evenBytes", 64, 1, func(i int) int { return 2 * i }))
-		VPERMI2B(codes.Offset(64), v.load(codes), index)
-		return []vec{index}
-	case width == 16:
-		x := v.loadExtended(codes, codeWidth, 8, false)
-		VPADDQ(x, x, x)
-		twice := table("eachTwice", 16, 8, func(i int) int { return i / 2 })
-		odd := table("oddWords", 8, 8, func(i int) int { return i % 2 })
-		return []vec{
-			v.do(VPADDQ, odd, v.do(VPERMQ, x, v.load(twice))),
-			v.do(VPADDQ, odd, v.do(VPERMQ, x, v.load(twice.Offset(64)))),
-		}
+	if codeWidth <= width {
+		return v.loadExtended(codes, codeWidth, width, false)
 	}
-	return []vec{v.loadExtended(codes, codeWidth, width, false)}
+	index := v.load(table("evenBytes", 64, 1, func(i int) int { return 2 * i }))
+	VPERMI2B(codes.Offset(64), v.load(codes), index)
+	return index
 }

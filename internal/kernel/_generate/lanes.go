@@ -20,10 +20,10 @@ func rowOffset(row, width int) int {
 }
 
 // lowBits returns a vector with the n low bits of each element set.
-func lowBits(n gp, width int) vec {
+func lowBits(v isa, n gp, width int) vec {
 	mask := number(1<<64 - 1)
 	BZHIQ(n, mask, mask)
-	return avx2.splat(mask, width)
+	return v.splat(mask, width)
 }
 
 // eachBlock runs body for the argument blocks, and moves on the two pointers.
@@ -48,18 +48,62 @@ func bitsLeft(shift gp, width int) gp {
 	return left
 }
 
+// rowsInPlaceOrder lists the rows as they lie in an unpacked block. Writing them in that
+// order suits the prefetcher.
+func rowsInPlaceOrder(width int) gp {
+	return address(table(fmt.Sprintf("rowAt%d", width), 8*width, 1, func(place int) (row int) {
+		for rowOffset(row, width) != place*rowBytes {
+			row++
+		}
+		return row
+	}))
+}
+
+// unpackFunnel needs no branch: a funnel shift joins the words that hold the first and the
+// last bit of a value, and takes its count modulo their size. If they are the same word,
+// the mask removes what wrapped around.
+func unpackFunnel() {
+	routine("unpackAVX512", "(dst, packed []byte, blocks, width, bits int, addend uint64)",
+		"needs at least one bit, and a width of at least 2.")
+	const unroll = 4
+	v, dst, packed, bits := avx512, base("dst"), base("packed"), arg("bits")
+	cases(arg("width"), widths[1:], func(w int) {
+		size, rows := 8*w, rowsInPlaceOrder(w)
+		addend, mask := v.splat(arg("addend"), w), lowBits(v, bits, w)
+		eachBlock(dst, packed, bits, w, func() {
+			j, out := zero(), clone(dst)
+			loop(j, number(uint64(size)), unroll, func() {
+				for r := range unroll {
+					firstBit := loadUnsigned(element(rows, j, 1).Offset(r), 1)
+					IMULQ(bits, firstBit)
+					var shift vec
+					if w == 8 {
+						shift = v.do(VPBROADCASTQ, firstBit)
+					} else {
+						shift = v.do(byWidth(w/2, VPBROADCASTW, VPBROADCASTD), firstBit.As32())
+					}
+					lastBit := address(element(firstBit, bits, 1).Offset(-1))
+					ANDQ(I8(-size), firstBit)
+					ANDQ(I8(-size), lastBit)
+					for k := 0; k < rowBytes; k += v.size {
+						x := v.load(element(packed, firstBit, rowBytes/size).Offset(k))
+						byWidth(w/2, VPSHRDVW, VPSHRDVD, VPSHRDVQ)(shift, v.load(element(packed, lastBit, rowBytes/size).Offset(k)), x)
+						v.store(v.do(vpadd(w), addend, v.do(VPANDQ, mask, x)), at(out, r*rowBytes+k))
+					}
+				}
+				ADDQ(U32(unroll*rowBytes), out)
+			})
+		})
+	})
+	finish()
+}
+
 func unpack() {
 	routine("unpackAVX2", "(dst, packed []byte, blocks, width, bits int, addend uint64)", "needs at least one bit.")
 	v, dst, packed, bits := avx2, base("dst"), base("packed"), arg("bits")
 	cases(arg("width"), widths, func(w int) {
-		size, addend, mask := 8*w, v.splat(arg("addend"), w), lowBits(bits, w)
-		// Rows are taken in the order of their place in dst, which suits the prefetcher.
-		rows := address(table(fmt.Sprintf("rowAt%d", w), size, 1, func(place int) (row int) {
-			for rowOffset(row, w) != place*rowBytes {
-				row++
-			}
-			return row
-		}))
+		size, addend, mask := 8*w, v.splat(arg("addend"), w), lowBits(v, bits, w)
+		rows := rowsInPlaceOrder(w)
 		eachBlock(dst, packed, bits, w, func() {
 			j, out := zero(), clone(dst)
 			loop(j, number(uint64(size)), 1, func() {
@@ -87,7 +131,7 @@ func unpack() {
 				up := toVector(left)
 				var inLow vec
 				if w == 1 {
-					inLow = lowBits(left, w)
+					inLow = lowBits(v, left, w)
 				}
 				emit(func(low vec, k int) vec {
 					high := v.do(vpsll(w), up, v.load(at(in, rowBytes+32*k)))
@@ -109,7 +153,7 @@ func pack() {
 		"adds addend to each value before packing it. It needs at least one bit.")
 	v, dst, src, bits := avx2, base("dst"), base("src"), arg("bits")
 	cases(arg("width"), widths, func(w int) {
-		size, addend, mask := 8*w, v.splat(arg("addend"), w), lowBits(bits, w)
+		size, addend, mask := 8*w, v.splat(arg("addend"), w), lowBits(v, bits, w)
 		offsets := address(table(fmt.Sprintf("rowOffset%d", w), size, 2, func(row int) int { return rowOffset(row, w) }))
 		eachBlock(src, dst, bits, w, func() {
 			row, shift, out := zero(), zero(), clone(dst)
@@ -123,7 +167,7 @@ func pack() {
 				up, left := toVector(shift), bitsLeft(shift, w)
 				var inLow vec
 				if w == 1 {
-					inLow = lowBits(left, w)
+					inLow = lowBits(v, left, w)
 				}
 				for k := range words {
 					values[k] = v.and(mask, v.do(vpadd(w), at(in, 32*k), addend))

@@ -17,6 +17,7 @@ func main() {
 	ConstraintExpr("!purego")
 	if flag.Lookup("pkg").Value.String() == "lanes" {
 		unpack()
+		unpackFunnel()
 		pack()
 	} else {
 		kernels()
@@ -38,7 +39,9 @@ func kernels() {
 	countRepeats()
 	sorted()
 	minMaxLowWords()
+	minMaxLowWordsMasks()
 	minMaxFloat()
+	minMaxFloatRange()
 	views()
 	prefixSum()
 	ascii()

@@ -9,18 +9,18 @@ var allWidths = []int{1, 2, 4, 8, 16, 32}
 
 func widen() {
 	routine("widenAVX2", "(dst []byte, dstWidth int, src []byte, srcWidth int, signed bool) int",
-		"widens integers of at most 8 bytes, and returns how many it did.")
+		"returns how many elements it did.")
 	i, dst, src, zeros := zero(), base("dst"), base("src"), avx2.zero()
-	cases(arg("srcWidth"), widths, func(from int) {
+	cases(arg("srcWidth"), allWidths[:5], func(from int) {
 		n := elements("src", from)
 		cases(arg("dstWidth"), allWidths[log2(from)+1:], func(to int) {
 			either("signed", func(signed bool) {
 				const chunk = 128
-				lanes := 32 / min(to, 8)
+				loaded := max(from, min(to, 8))
 				loop(i, n, chunk/to, func() {
-					for k := 0; k < chunk/to; k += lanes {
-						x := avx2.loadExtended(element(src, i, from).Offset(k*from), from, min(to, 8), signed)
-						for j, out := range extendWords(x, zeros, to, signed) {
+					for k := 0; k < chunk/to; k += 32 / loaded {
+						x := avx2.loadExtended(element(src, i, from).Offset(k*from), from, loaded, signed)
+						for j, out := range extendWords(x, zeros, loaded, to, signed) {
 							avx2.store(out, at(dst, k*to+32*j))
 						}
 					}
@@ -32,10 +32,10 @@ func widen() {
 	finish(i)
 }
 
-// extendWords widens four 64-bit integers to 16 or 32 bytes. At other widths x is ready.
-func extendWords(x, zeros vec, width int, signed bool) []vec {
+// extendWords widens integers of 8 or 16 bytes, for which there is no instruction.
+func extendWords(x, zeros vec, from, width int, signed bool) []vec {
 	v := avx2
-	if width <= 8 {
+	if from == width {
 		return []vec{x}
 	}
 	if width == 16 {
@@ -44,6 +44,10 @@ func extendWords(x, zeros vec, width int, signed bool) []vec {
 	sign := zeros
 	if signed {
 		sign = v.do(VPCMPGTQ, x, zeros)
+	}
+	if from == 16 {
+		sign = v.do(VPUNPCKHQDQ, sign, sign)
+		return []vec{halves(lowHalves, x, sign), halves(highHalves, x, sign)}
 	}
 	even, odd := v.do(VPUNPCKLQDQ, sign, x), v.do(VPUNPCKHQDQ, sign, x)
 	if width == 16 {

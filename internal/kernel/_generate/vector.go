@@ -141,6 +141,12 @@ func (v isa) loadExtended(m Mem, from, to int, signed bool) vec {
 	return v.do(ops[0], m)
 }
 
+// blendBy takes the elements of set where the mask register has a bit. It reuses unset.
+func (v isa) blendBy(mask Op, set, unset vec, width int) vec {
+	byWidth(width, VPBLENDMB, VPBLENDMW, VPBLENDMD, VPBLENDMQ)(set, unset, mask, unset)
+	return unset
+}
+
 func toVector(r gp) vec {
 	x := XMM()
 	VMOVQ(r, x)

@@ -128,6 +128,8 @@ func BenchmarkKernel(b *testing.B) {
 		w, bits := shape[0], shape[1]
 		for level := range tier.Each {
 			bench(fmt.Sprintf("Unpack/%d/%dbits/%v", w, bits, level), func() { lanes.Unpack(values, packed, w, bits, 5) })
+		}
+		for level := range tier.Each {
 			bench(fmt.Sprintf("Pack/%d/%dbits/%v", w, bits, level), func() { lanes.Pack(packed, values, w, bits, 5) })
 		}
 	}

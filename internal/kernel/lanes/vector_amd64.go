@@ -9,6 +9,11 @@ package lanes
 //go:noescape
 func unpackAVX2(dst []byte, packed []byte, blocks int, width int, bits int, addend uint64)
 
+// unpackAVX512 needs at least one bit, and a width of at least 2.
+//
+//go:noescape
+func unpackAVX512(dst []byte, packed []byte, blocks int, width int, bits int, addend uint64)
+
 // packAVX2 adds addend to each value before packing it. It needs at least one bit.
 //
 //go:noescape

@@ -498,6 +498,358 @@ DATA rowAt8<>+48(SB)/8, $0x3e1e2e0e36162606
 DATA rowAt8<>+56(SB)/8, $0x3f1f2f0f37172707
 GLOBL rowAt8<>(SB), RODATA|NOPTR, $64
 
+// func unpackAVX512(dst []byte, packed []byte, blocks int, width int, bits int, addend uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI2
+TEXT ·unpackAVX512(SB), NOSPLIT, $0-80
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         packed_base+24(FP), CX
+	MOVQ         bits+64(FP), DX
+	MOVQ         width+56(FP), BX
+	CMPQ         BX, $0x02
+	JNE          other_2
+	LEAQ         rowAt2<>+0(SB), BX
+	MOVQ         addend+72(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTW X0, Z0
+	MOVQ         $0xffffffffffffffff, SI
+	BZHIQ        DX, SI, SI
+	VMOVQ        SI, X1
+	VPBROADCASTW X1, Z1
+	XORL         SI, SI
+	MOVQ         blocks+48(FP), DI
+	LEAQ         -1(DI), DI
+	JMP          test_4
+	PCALIGN $0x20
+
+loop_3:
+	XORL R8, R8
+	MOVQ AX, R9
+	MOVQ $0x0000000000000010, R10
+	LEAQ -4(R10), R10
+	JMP  test_6
+	PCALIGN $0x20
+
+loop_5:
+	MOVBLZX      (BX)(R8*1), R11
+	IMULQ        DX, R11
+	VPBROADCASTW R11, Z2
+	LEAQ         -1(R11)(DX*1), R12
+	ANDQ         $-16, R11
+	ANDQ         $-16, R12
+	VMOVDQU64    (CX)(R11*8), Z3
+	VMOVDQU64    (CX)(R12*8), Z4
+	VPSHRDVW     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z3
+	VPADDW       Z0, Z3, Z3
+	VMOVDQU64    Z3, (R9)
+	VMOVDQU64    64(CX)(R11*8), Z3
+	VMOVDQU64    64(CX)(R12*8), Z4
+	VPSHRDVW     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z2
+	VPADDW       Z0, Z2, Z2
+	VMOVDQU64    Z2, 64(R9)
+	MOVBLZX      1(BX)(R8*1), R11
+	IMULQ        DX, R11
+	VPBROADCASTW R11, Z2
+	LEAQ         -1(R11)(DX*1), R12
+	ANDQ         $-16, R11
+	ANDQ         $-16, R12
+	VMOVDQU64    (CX)(R11*8), Z3
+	VMOVDQU64    (CX)(R12*8), Z4
+	VPSHRDVW     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z3
+	VPADDW       Z0, Z3, Z3
+	VMOVDQU64    Z3, 128(R9)
+	VMOVDQU64    64(CX)(R11*8), Z3
+	VMOVDQU64    64(CX)(R12*8), Z4
+	VPSHRDVW     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z2
+	VPADDW       Z0, Z2, Z2
+	VMOVDQU64    Z2, 192(R9)
+	MOVBLZX      2(BX)(R8*1), R11
+	IMULQ        DX, R11
+	VPBROADCASTW R11, Z2
+	LEAQ         -1(R11)(DX*1), R12
+	ANDQ         $-16, R11
+	ANDQ         $-16, R12
+	VMOVDQU64    (CX)(R11*8), Z3
+	VMOVDQU64    (CX)(R12*8), Z4
+	VPSHRDVW     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z3
+	VPADDW       Z0, Z3, Z3
+	VMOVDQU64    Z3, 256(R9)
+	VMOVDQU64    64(CX)(R11*8), Z3
+	VMOVDQU64    64(CX)(R12*8), Z4
+	VPSHRDVW     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z2
+	VPADDW       Z0, Z2, Z2
+	VMOVDQU64    Z2, 320(R9)
+	MOVBLZX      3(BX)(R8*1), R11
+	IMULQ        DX, R11
+	VPBROADCASTW R11, Z2
+	LEAQ         -1(R11)(DX*1), R12
+	ANDQ         $-16, R11
+	ANDQ         $-16, R12
+	VMOVDQU64    (CX)(R11*8), Z3
+	VMOVDQU64    (CX)(R12*8), Z4
+	VPSHRDVW     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z3
+	VPADDW       Z0, Z3, Z3
+	VMOVDQU64    Z3, 384(R9)
+	VMOVDQU64    64(CX)(R11*8), Z3
+	VMOVDQU64    64(CX)(R12*8), Z4
+	VPSHRDVW     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z2
+	VPADDW       Z0, Z2, Z2
+	VMOVDQU64    Z2, 448(R9)
+	ADDQ         $0x00000200, R9
+	ADDQ         $0x00000004, R8
+
+test_6:
+	CMPQ R8, R10
+	JLE  loop_5
+	ADDQ $0x00000800, AX
+	MOVQ DX, R8
+	SHLQ $0x07, R8
+	ADDQ R8, CX
+	ADDQ $0x00000001, SI
+
+test_4:
+	CMPQ SI, DI
+	JLE  loop_3
+	JMP  end_1
+
+other_2:
+	CMPQ         BX, $0x04
+	JNE          other_7
+	LEAQ         rowAt4<>+0(SB), BX
+	MOVQ         addend+72(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0xffffffffffffffff, SI
+	BZHIQ        DX, SI, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Z1
+	XORL         SI, SI
+	MOVQ         blocks+48(FP), DI
+	LEAQ         -1(DI), DI
+	JMP          test_9
+	PCALIGN $0x20
+
+loop_8:
+	XORL R8, R8
+	MOVQ AX, R9
+	MOVQ $0x0000000000000020, R10
+	LEAQ -4(R10), R10
+	JMP  test_11
+	PCALIGN $0x20
+
+loop_10:
+	MOVBLZX      (BX)(R8*1), R11
+	IMULQ        DX, R11
+	VPBROADCASTD R11, Z2
+	LEAQ         -1(R11)(DX*1), R12
+	ANDQ         $-32, R11
+	ANDQ         $-32, R12
+	VMOVDQU64    (CX)(R11*4), Z3
+	VMOVDQU64    (CX)(R12*4), Z4
+	VPSHRDVD     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z3
+	VPADDD       Z0, Z3, Z3
+	VMOVDQU64    Z3, (R9)
+	VMOVDQU64    64(CX)(R11*4), Z3
+	VMOVDQU64    64(CX)(R12*4), Z4
+	VPSHRDVD     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z2
+	VPADDD       Z0, Z2, Z2
+	VMOVDQU64    Z2, 64(R9)
+	MOVBLZX      1(BX)(R8*1), R11
+	IMULQ        DX, R11
+	VPBROADCASTD R11, Z2
+	LEAQ         -1(R11)(DX*1), R12
+	ANDQ         $-32, R11
+	ANDQ         $-32, R12
+	VMOVDQU64    (CX)(R11*4), Z3
+	VMOVDQU64    (CX)(R12*4), Z4
+	VPSHRDVD     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z3
+	VPADDD       Z0, Z3, Z3
+	VMOVDQU64    Z3, 128(R9)
+	VMOVDQU64    64(CX)(R11*4), Z3
+	VMOVDQU64    64(CX)(R12*4), Z4
+	VPSHRDVD     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z2
+	VPADDD       Z0, Z2, Z2
+	VMOVDQU64    Z2, 192(R9)
+	MOVBLZX      2(BX)(R8*1), R11
+	IMULQ        DX, R11
+	VPBROADCASTD R11, Z2
+	LEAQ         -1(R11)(DX*1), R12
+	ANDQ         $-32, R11
+	ANDQ         $-32, R12
+	VMOVDQU64    (CX)(R11*4), Z3
+	VMOVDQU64    (CX)(R12*4), Z4
+	VPSHRDVD     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z3
+	VPADDD       Z0, Z3, Z3
+	VMOVDQU64    Z3, 256(R9)
+	VMOVDQU64    64(CX)(R11*4), Z3
+	VMOVDQU64    64(CX)(R12*4), Z4
+	VPSHRDVD     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z2
+	VPADDD       Z0, Z2, Z2
+	VMOVDQU64    Z2, 320(R9)
+	MOVBLZX      3(BX)(R8*1), R11
+	IMULQ        DX, R11
+	VPBROADCASTD R11, Z2
+	LEAQ         -1(R11)(DX*1), R12
+	ANDQ         $-32, R11
+	ANDQ         $-32, R12
+	VMOVDQU64    (CX)(R11*4), Z3
+	VMOVDQU64    (CX)(R12*4), Z4
+	VPSHRDVD     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z3
+	VPADDD       Z0, Z3, Z3
+	VMOVDQU64    Z3, 384(R9)
+	VMOVDQU64    64(CX)(R11*4), Z3
+	VMOVDQU64    64(CX)(R12*4), Z4
+	VPSHRDVD     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z2
+	VPADDD       Z0, Z2, Z2
+	VMOVDQU64    Z2, 448(R9)
+	ADDQ         $0x00000200, R9
+	ADDQ         $0x00000004, R8
+
+test_11:
+	CMPQ R8, R10
+	JLE  loop_10
+	ADDQ $0x00001000, AX
+	MOVQ DX, R8
+	SHLQ $0x07, R8
+	ADDQ R8, CX
+	ADDQ $0x00000001, SI
+
+test_9:
+	CMPQ SI, DI
+	JLE  loop_8
+	JMP  end_1
+
+other_7:
+	LEAQ         rowAt8<>+0(SB), BX
+	MOVQ         addend+72(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         $0xffffffffffffffff, SI
+	BZHIQ        DX, SI, SI
+	VMOVQ        SI, X1
+	VPBROADCASTQ X1, Z1
+	XORL         SI, SI
+	MOVQ         blocks+48(FP), DI
+	LEAQ         -1(DI), DI
+	JMP          test_13
+	PCALIGN $0x20
+
+loop_12:
+	XORL R8, R8
+	MOVQ AX, R9
+	MOVQ $0x0000000000000040, R10
+	LEAQ -4(R10), R10
+	JMP  test_15
+	PCALIGN $0x20
+
+loop_14:
+	MOVBLZX      (BX)(R8*1), R11
+	IMULQ        DX, R11
+	VPBROADCASTQ R11, Z2
+	LEAQ         -1(R11)(DX*1), R12
+	ANDQ         $-64, R11
+	ANDQ         $-64, R12
+	VMOVDQU64    (CX)(R11*2), Z3
+	VMOVDQU64    (CX)(R12*2), Z4
+	VPSHRDVQ     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z3
+	VPADDQ       Z0, Z3, Z3
+	VMOVDQU64    Z3, (R9)
+	VMOVDQU64    64(CX)(R11*2), Z3
+	VMOVDQU64    64(CX)(R12*2), Z4
+	VPSHRDVQ     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z2
+	VPADDQ       Z0, Z2, Z2
+	VMOVDQU64    Z2, 64(R9)
+	MOVBLZX      1(BX)(R8*1), R11
+	IMULQ        DX, R11
+	VPBROADCASTQ R11, Z2
+	LEAQ         -1(R11)(DX*1), R12
+	ANDQ         $-64, R11
+	ANDQ         $-64, R12
+	VMOVDQU64    (CX)(R11*2), Z3
+	VMOVDQU64    (CX)(R12*2), Z4
+	VPSHRDVQ     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z3
+	VPADDQ       Z0, Z3, Z3
+	VMOVDQU64    Z3, 128(R9)
+	VMOVDQU64    64(CX)(R11*2), Z3
+	VMOVDQU64    64(CX)(R12*2), Z4
+	VPSHRDVQ     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z2
+	VPADDQ       Z0, Z2, Z2
+	VMOVDQU64    Z2, 192(R9)
+	MOVBLZX      2(BX)(R8*1), R11
+	IMULQ        DX, R11
+	VPBROADCASTQ R11, Z2
+	LEAQ         -1(R11)(DX*1), R12
+	ANDQ         $-64, R11
+	ANDQ         $-64, R12
+	VMOVDQU64    (CX)(R11*2), Z3
+	VMOVDQU64    (CX)(R12*2), Z4
+	VPSHRDVQ     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z3
+	VPADDQ       Z0, Z3, Z3
+	VMOVDQU64    Z3, 256(R9)
+	VMOVDQU64    64(CX)(R11*2), Z3
+	VMOVDQU64    64(CX)(R12*2), Z4
+	VPSHRDVQ     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z2
+	VPADDQ       Z0, Z2, Z2
+	VMOVDQU64    Z2, 320(R9)
+	MOVBLZX      3(BX)(R8*1), R11
+	IMULQ        DX, R11
+	VPBROADCASTQ R11, Z2
+	LEAQ         -1(R11)(DX*1), R12
+	ANDQ         $-64, R11
+	ANDQ         $-64, R12
+	VMOVDQU64    (CX)(R11*2), Z3
+	VMOVDQU64    (CX)(R12*2), Z4
+	VPSHRDVQ     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z3
+	VPADDQ       Z0, Z3, Z3
+	VMOVDQU64    Z3, 384(R9)
+	VMOVDQU64    64(CX)(R11*2), Z3
+	VMOVDQU64    64(CX)(R12*2), Z4
+	VPSHRDVQ     Z2, Z4, Z3
+	VPANDQ       Z1, Z3, Z2
+	VPADDQ       Z0, Z2, Z2
+	VMOVDQU64    Z2, 448(R9)
+	ADDQ         $0x00000200, R9
+	ADDQ         $0x00000004, R8
+
+test_15:
+	CMPQ R8, R10
+	JLE  loop_14
+	ADDQ $0x00002000, AX
+	MOVQ DX, R8
+	SHLQ $0x07, R8
+	ADDQ R8, CX
+	ADDQ $0x00000001, SI
+
+test_13:
+	CMPQ SI, DI
+	JLE  loop_12
+
+end_1:
+	VZEROUPPER
+	RET
+
 // func packAVX2(dst []byte, src []byte, blocks int, width int, bits int, addend uint64)
 // Requires: AVX, AVX2, BMI2
 TEXT ·packAVX2(SB), NOSPLIT, $0-80
