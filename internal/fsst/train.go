@@ -24,7 +24,11 @@ func Train(data []byte, offsets []uint32) *Encoder {
 		t.sample.Draw(data, offsets, size, uint64(round))
 		t.codes, t.codeOffsets = e.Encode(t.codes, t.codeOffsets, t.sample.Data, t.sample.Offsets)
 		t.count()
-		t.propose(e.table, round < len(sampleSizes)-1)
+		last := round == len(sampleSizes)-1
+		if last && len(t.sample.Data) == textrows.Size(offsets) {
+			t.dropUnprofitable(e.table)
+		}
+		t.propose(e.table, !last)
 		e.setSymbols(t.choose())
 	}
 	return e
@@ -35,7 +39,7 @@ func Train(data []byte, offsets []uint32) *Encoder {
 // well, are not counted.
 func (e *Encoder) Estimate(data []byte, offsets []uint32) int {
 	const sampleBytes = 8 << 10
-	size := (MaxSymbolLen + 1) * e.table.len
+	size := storedSymbolLen * e.table.len
 	t := trainers.Get().(*trainer)
 	defer trainers.Put(t)
 	t.sample.Draw(data, offsets, sampleBytes, textrows.EstimateSeed)
@@ -48,7 +52,10 @@ func (e *Encoder) Estimate(data []byte, offsets []uint32) int {
 
 var trainers = sync.Pool{New: func() any { return new(trainer) }}
 
-const tableIndexes = 2 * literal
+const (
+	tableIndexes    = 2 * literal
+	storedSymbolLen = MaxSymbolLen + 1
+)
 
 type trainer struct {
 	sample      textrows.Sample
@@ -90,6 +97,21 @@ func (t *trainer) count() {
 				t.pairUses[pair]++
 			}
 			previous = index
+		}
+	}
+}
+
+// dropUnprofitable forgets the symbols that save no more than they take in the
+// table. That is known only when the sample is the whole text.
+func (t *trainer) dropUnprofitable(table *Table) {
+	for index, uses := range t.uses {
+		s := table.symbol(index)
+		if s.len < 2 || uses*(s.len-1) > storedSymbolLen {
+			continue
+		}
+		t.uses[index] = 0
+		for i := range s.len {
+			t.uses[literal+int(byte(s.word>>(8*i)))] += uses
 		}
 	}
 }

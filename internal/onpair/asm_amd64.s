@@ -321,3 +321,124 @@ loop:
 	SHRQ $0x04, R8
 	MOVQ R8, ret+120(FP)
 	RET
+
+// func scanCodes(steps []uint64, codes []uint16, goal uint64) int
+// Requires: BMI, BMI2
+TEXT ·scanCodes(SB), NOSPLIT, $0-64
+	MOVQ steps_base+0(FP), AX
+	MOVQ steps_len+8(FP), CX
+	MOVQ codes_base+24(FP), DX
+	MOVQ codes_len+32(FP), BX
+	MOVQ goal+48(FP), SI
+	MOVQ $-1, DI
+	XORQ R8, R8
+	LEAQ -8(BX), R9
+
+groups:
+	CMPQ    R8, R9
+	JGT     tail
+	MOVWLZX (DX)(R8*2), R10
+	CMPQ    R10, CX
+	JCC     stop0
+	MOVQ    (AX)(R10*8), R10
+	SHRXQ   R10, DI, DI
+	ORQ     R10, DI
+	ANDNQ   SI, DI, R10
+	JNE     stop0
+	MOVWLZX 2(DX)(R8*2), R10
+	CMPQ    R10, CX
+	JCC     stop1
+	MOVQ    (AX)(R10*8), R10
+	SHRXQ   R10, DI, DI
+	ORQ     R10, DI
+	ANDNQ   SI, DI, R10
+	JNE     stop1
+	MOVWLZX 4(DX)(R8*2), R10
+	CMPQ    R10, CX
+	JCC     stop2
+	MOVQ    (AX)(R10*8), R10
+	SHRXQ   R10, DI, DI
+	ORQ     R10, DI
+	ANDNQ   SI, DI, R10
+	JNE     stop2
+	MOVWLZX 6(DX)(R8*2), R10
+	CMPQ    R10, CX
+	JCC     stop3
+	MOVQ    (AX)(R10*8), R10
+	SHRXQ   R10, DI, DI
+	ORQ     R10, DI
+	ANDNQ   SI, DI, R10
+	JNE     stop3
+	MOVWLZX 8(DX)(R8*2), R10
+	CMPQ    R10, CX
+	JCC     stop4
+	MOVQ    (AX)(R10*8), R10
+	SHRXQ   R10, DI, DI
+	ORQ     R10, DI
+	ANDNQ   SI, DI, R10
+	JNE     stop4
+	MOVWLZX 10(DX)(R8*2), R10
+	CMPQ    R10, CX
+	JCC     stop5
+	MOVQ    (AX)(R10*8), R10
+	SHRXQ   R10, DI, DI
+	ORQ     R10, DI
+	ANDNQ   SI, DI, R10
+	JNE     stop5
+	MOVWLZX 12(DX)(R8*2), R10
+	CMPQ    R10, CX
+	JCC     stop6
+	MOVQ    (AX)(R10*8), R10
+	SHRXQ   R10, DI, DI
+	ORQ     R10, DI
+	ANDNQ   SI, DI, R10
+	JNE     stop6
+	MOVWLZX 14(DX)(R8*2), R10
+	CMPQ    R10, CX
+	JCC     stop7
+	MOVQ    (AX)(R10*8), R10
+	SHRXQ   R10, DI, DI
+	ORQ     R10, DI
+	ANDNQ   SI, DI, R10
+	JNE     stop7
+	ADDQ    $0x08, R8
+	JMP     groups
+
+tail:
+	CMPQ    R8, BX
+	JGE     stop0
+	MOVWLZX (DX)(R8*2), R9
+	CMPQ    R9, CX
+	JCC     stop0
+	MOVQ    (AX)(R9*8), R9
+	SHRXQ   R9, DI, DI
+	ORQ     R9, DI
+	ANDNQ   SI, DI, R9
+	JNE     stop0
+	INCQ    R8
+	JMP     tail
+
+stop7:
+	INCQ R8
+
+stop6:
+	INCQ R8
+
+stop5:
+	INCQ R8
+
+stop4:
+	INCQ R8
+
+stop3:
+	INCQ R8
+
+stop2:
+	INCQ R8
+
+stop1:
+	INCQ R8
+
+stop0:
+	MOVQ R8, ret+56(FP)
+	RET

@@ -93,9 +93,9 @@ func TestDecodeAndSearchAnyParse(t *testing.T) {
 				_, _, err := d.Decode(guard.Bytes(t, r.IntN(len(text))), codes)
 				require.ErrorIs(t, err, ErrShortBuffer)
 			}
-		}
-		for _, needle := range texttest.Needles(r, c) {
-			texttest.CheckSearches(t, c, codes, offsets, needle, d.Equal, d.HasPrefix, d.Contains)
+			for _, needle := range texttest.Needles(r, c) {
+				texttest.CheckSearches(t, c, guarded(t, codes), offsets, needle, d.Equal, d.HasPrefix, d.Contains)
+			}
 		}
 	}
 }

@@ -19,6 +19,7 @@ type edgeTable struct {
 	multipliers            []uint16
 	labelSeed, nodeSeed    uint64
 	bucketShift, slotShift uint64
+	empty                  bool
 }
 
 func (t *edgeTable) hash(label uint64, from node) uint64 {
@@ -46,6 +47,7 @@ type buckets struct {
 
 // build fills the table with distinct edges.
 func (t *edgeTable) build(edges []edge, b *buckets) {
+	t.empty = len(edges) == 0
 	slotBits := max(bits.Len(uint(len(edges)+len(edges)/2)), 2)
 	t.slotShift, t.bucketShift = uint64(64-slotBits), uint64(64-slotBits+1)
 	t.slots, t.multipliers = resize(t.slots, 1<<slotBits), resize(t.multipliers, 1<<(slotBits-1))

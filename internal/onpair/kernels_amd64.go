@@ -2,7 +2,10 @@
 
 package onpair
 
-import "github.com/vortex/vortex/internal/kernel/tier"
+import (
+	"github.com/vortex/vortex/internal/fsst/textrows"
+	"github.com/vortex/vortex/internal/kernel/tier"
+)
 
 //go:generate go run -C _generate . -out ../asm_amd64.s
 
@@ -18,12 +21,25 @@ func (m *matcher) advance(cursors []cursor, text []byte, codes []uint16, ends []
 	if tier.Current < tier.AVX2 {
 		return m.advanceGo(cursors, text, codes, ends)
 	}
-	descend8(&m.levels[0], cursors, text)
-	descend4(&m.levels[1], cursors, text)
-	descend2(&m.levels[2], cursors, text)
-	descend1(&m.levels[3], cursors, text)
+	for level, descend := range [...]func(*edgeTable, []cursor, []byte){descend8, descend4, descend2, descend1} {
+		if t := &m.levels[level]; !t.empty {
+			descend(t, cursors, text)
+		}
+	}
 	return emit(m.best, cursors, text, codes, ends)
 }
+
+func scan(steps []textrows.Step, codes []uint16, goal textrows.State) int {
+	if tier.Current < tier.AVX2 {
+		return scanGo(steps, codes, goal)
+	}
+	return scanCodes(steps, codes, goal)
+}
+
+// scanCodes is scanGo.
+//
+//go:noescape
+func scanCodes(steps []textrows.Step, codes []uint16, goal textrows.State) int
 
 // decodeGroups is decodeWideGo for whole groups of 8 codes. It needs a token.
 //

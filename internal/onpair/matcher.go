@@ -7,7 +7,7 @@ import "encoding/binary"
 // 2 and 1 bytes, tried once each in that order, which reaches every length from
 // 1 to 16. Each node knows the longest token that is a prefix of it.
 //
-// So a match is always four table probes, without a branch. The probes depend on
+// So a match is at most four table probes, without a branch. The probes depend on
 // one another, and the matcher hides their latency by working on many rows at once.
 type matcher struct {
 	levels [len(strides)]edgeTable
@@ -95,7 +95,9 @@ func labelMask(stride uint32) uint64 { return ^uint64(0) >> (64 - 8*stride) }
 // Cursors with text left move to the front, and their number is returned.
 func (m *matcher) advanceGo(cursors []cursor, text []byte, codes []uint16, ends []uint32) int {
 	for level, stride := range strides {
-		m.levels[level].descend(cursors, text, stride)
+		if t := &m.levels[level]; !t.empty {
+			t.descend(cursors, text, stride)
+		}
 	}
 	active := 0
 	for _, c := range cursors {

@@ -146,11 +146,9 @@ func (f *Finder) Contains(bitmap []byte, codes []uint16, offsets []uint32) error
 	}
 }
 
-// scan returns the index of the first code that reaches the goal or is invalid,
+// scanGo returns the index of the first code that reaches the goal or is invalid,
 // or else len(codes).
-//
-//go:noinline
-func scan(steps []textrows.Step, codes []uint16, goal textrows.State) int {
+func scanGo(steps []textrows.Step, codes []uint16, goal textrows.State) int {
 	state := textrows.Start
 	for i, code := range codes {
 		if int(code) >= len(steps) {

@@ -14,7 +14,7 @@ type Options struct {
 	// which decides how many tokens pay for themselves. The default is the size
 	// of the rows given.
 	ChunkBytes int
-	// SampleBytes is about a half of the text that training reads. More takes
+	// SampleBytes is about 40% of the text that training reads. More takes
 	// longer and finds rarer tokens. The default is an eighth of ChunkBytes, within limits.
 	SampleBytes int
 }
@@ -43,13 +43,13 @@ const (
 // the most useful among them and the pairs that they form.
 type round struct {
 	sample float64 // share of Options.SampleBytes to read
-	room   float64 // share of the dictionary to fill
+	room   float64 // share of the dictionary to fill; a later round prunes any excess
 }
 
 // The dictionary grows slowly, as pairs overlap and only the next round shows
 // which of them the parse takes. So the last round adds none. These numbers
 // did best on a range of real columns.
-var rounds = [...]round{{0.03, 0.04}, {0.06, 0.11}, {0.125, 0.22}, {0.25, 0.45}, {0.5, 0.65}, {0.85, 1}, {0.45, 1}}
+var rounds = [...]round{{0.03, 0.04}, {0.06, 0.11}, {0.125, 0.22}, {0.25, 0.65}, {0.5, 1}, {0.85, 1.6}, {0.75, 1}}
 
 const (
 	minSample = 2 << 10
@@ -119,6 +119,6 @@ func (t *trainer) train(data []byte, offsets []uint32, opts Options) {
 			bits = t.bestWidth(p, bits)
 		}
 		room := max(int(r.room*float64(p.capacity(bits))), minRoom)
-		t.adopt(t.ranking[:min(room, len(t.ranking))])
+		t.adopt(t.ranking[:min(room, len(t.ranking), MaxTokens-256)])
 	}
 }

@@ -3,6 +3,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -15,6 +17,7 @@ func main() {
 		descend(stride)
 	}
 	emit()
+	scanCodes()
 	Generate()
 }
 
@@ -64,5 +67,51 @@ func decodeGroups() {
 	SUBQ(dst, out)
 	Store(read, Return("read"))
 	Store(out, Return("written"))
+	RET()
+}
+
+func scanCodes() {
+	const group = 8
+	TEXT("scanCodes", NOSPLIT, "func(steps []uint64, codes []uint16, goal uint64) int")
+	steps, tokens, codes, count := base("steps"), length("steps"), base("codes"), length("codes")
+	goal, state, index, lastGroup := Load(Param("goal"), GP64()), GP64(), GP64(), GP64()
+	MOVQ(I32(-1), state)
+	XORQ(index, index)
+	LEAQ(Mem{Base: count, Disp: -group}, lastGroup)
+	stopAt := func(i int) string { return fmt.Sprint("stop", i) }
+	step := func(i int) {
+		r := GP64()
+		MOVWLZX(Mem{Base: codes, Index: index, Scale: 2, Disp: 2 * i}, r.As32())
+		CMPQ(r, tokens)
+		JCC(LabelRef(stopAt(i)))
+		MOVQ(Mem{Base: steps, Index: r, Scale: 8}, r)
+		SHRXQ(r, state, state)
+		ORQ(r, state)
+		ANDNQ(goal, state, r)
+		JNE(LabelRef(stopAt(i)))
+	}
+
+	Label("groups")
+	CMPQ(index, lastGroup)
+	JGT(LabelRef("tail"))
+	for i := range group {
+		step(i)
+	}
+	ADDQ(Imm(group), index)
+	JMP(LabelRef("groups"))
+
+	Label("tail")
+	CMPQ(index, count)
+	JGE(LabelRef(stopAt(0)))
+	step(0)
+	INCQ(index)
+	JMP(LabelRef("tail"))
+
+	for i := group - 1; i > 0; i-- {
+		Label(stopAt(i))
+		INCQ(index)
+	}
+	Label(stopAt(0))
+	Store(index, ReturnIndex(0))
 	RET()
 }
