@@ -1,0 +1,153 @@
+package arrowconv
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/dtype"
+)
+
+// Resolver finds extension types. Nullability is not its concern.
+type Resolver interface {
+	// ByID returns the type that a file would name so, or an opaque one.
+	ByID(id format.ExtID, metadata []byte, storage dtype.DType) (dtype.DType, error)
+	// ByArrowName returns the type behind an Arrow extension, whose storage may differ
+	// from the given one in nullability. A [format.ErrUnsupported] says that there is none.
+	ByArrowName(name, metadata string, storage dtype.DType) (dtype.DType, error)
+}
+
+// SchemaDType returns the non-nullable struct of a schema's columns.
+func SchemaDType(r Resolver, schema *arrow.Schema) (dtype.DType, error) {
+	return typeReader{Resolver: r}.structOf(schema.Fields())
+}
+
+// DType returns the dtype that holds the values of an Arrow field.
+func DType(r Resolver, f arrow.Field) (dtype.DType, error) { return typeReader{Resolver: r}.field(f) }
+
+type typeReader struct {
+	Resolver
+	depth int
+}
+
+func (r typeReader) field(f arrow.Field) (dt dtype.DType, err error) {
+	if r.depth++; r.depth > (format.Limits{}).WithDefaults().MaxDepth {
+		return dt, format.Limitf("the Arrow type is nested %d deep", r.depth)
+	}
+	if name, metadata, ok := ExtensionOf(f); ok {
+		dt, err = r.extension(name, metadata, StorageOf(f.Type))
+	} else {
+		dt, err = r.plain(f.Type)
+	}
+	return dt.WithNullable(f.Nullable), err
+}
+
+func (r typeReader) extension(name, metadata string, t arrow.DataType) (dtype.DType, error) {
+	if isVariant(name) {
+		return dtype.Variant(), nil
+	}
+	storage, err := r.field(arrow.Field{Type: t})
+	if err != nil {
+		return storage, err
+	}
+	if fixed, ok := t.(*arrow.FixedSizeBinaryType); ok {
+		storage = dtype.FixedSizeList(dtype.U8.DType(), uint32(fixed.ByteWidth))
+	}
+	dt, err := r.ByArrowName(name, metadata, storage)
+	if errors.Is(err, format.ErrUnsupported) {
+		return r.ByID(format.ExtID(name), []byte(metadata), storage)
+	}
+	return dt, err
+}
+
+func (r typeReader) plain(t arrow.DataType) (dtype.DType, error) {
+	if p := slices.IndexFunc(primitives[:], func(p arrow.DataType) bool { return p.ID() == t.ID() }); p >= 0 {
+		return dtype.PType(p).DType(), nil
+	}
+	if parts, ok := intervalParts[t.ID()]; ok {
+		return parts, nil
+	}
+	switch t := t.(type) {
+	case *arrow.NullType:
+		return dtype.Null(), nil
+	case *arrow.BooleanType:
+		return dtype.Bool(), nil
+	case *arrow.MonthIntervalType:
+		return dtype.I32.DType(), nil
+	case arrow.DecimalType:
+		return decimalDType(t)
+	case *arrow.StringType, *arrow.LargeStringType, *arrow.StringViewType:
+		return dtype.UTF8(), nil
+	case *arrow.BinaryType, *arrow.LargeBinaryType, *arrow.BinaryViewType, *arrow.FixedSizeBinaryType:
+		return dtype.Binary(), nil
+	case *arrow.DictionaryType:
+		return r.field(arrow.Field{Type: t.ValueType})
+	case *arrow.RunEndEncodedType:
+		return r.field(arrow.Field{Type: t.Encoded()})
+	case *arrow.StructType:
+		return r.structOf(t.Fields())
+	case *arrow.MapType:
+		entry, err := r.structOf(t.Elem().(*arrow.StructType).Fields()) //nolint:forcetypeassert // As arrow-go makes it.
+		if err != nil {
+			return entry, err
+		}
+		return dtype.Map(entry.Fields()[0].DType.AsNonNullable(), entry.Fields()[1].DType, t.KeysSorted)
+	case *arrow.FixedSizeListType:
+		elem, err := r.field(t.ElemField())
+		return dtype.FixedSizeList(elem, uint32(t.Len())), err
+	case arrow.ListLikeType:
+		elem, err := r.field(t.ElemField())
+		return dtype.List(elem), err
+	default:
+		return r.temporal(t)
+	}
+}
+
+func decimalDType(t arrow.DecimalType) (dtype.DType, error) {
+	dt, err := dtype.Decimal(int(t.GetPrecision()), int(t.GetScale()))
+	if err == nil && 8*dt.Width() > t.BitWidth() {
+		err = format.Invalidf("%s has more digits than its width holds", t)
+	}
+	return dt, err
+}
+
+func (r typeReader) structOf(fields []arrow.Field) (dtype.DType, error) {
+	out := make([]dtype.Field, len(fields))
+	for i, f := range fields {
+		dt, err := r.field(f)
+		if err != nil {
+			return dt, inColumn(f.Name, err)
+		}
+		out[i] = dtype.Field{Name: f.Name, DType: dt}
+	}
+	return dtype.Struct(out...), nil
+}
+
+func (r typeReader) temporal(t arrow.DataType) (dtype.DType, error) {
+	unit := func(u arrow.TimeUnit) []byte { return []byte{byte(slices.Index(units[:], u))} }
+	i32, i64 := dtype.I32.DType(), dtype.I64.DType()
+	switch t := t.(type) {
+	case *arrow.Date32Type:
+		return r.ByID(dateID, []byte{days}, i32)
+	case *arrow.Date64Type:
+		return r.ByID(dateID, unit(arrow.Millisecond), i64)
+	case *arrow.Time32Type:
+		return r.ByID(timeID, unit(t.Unit), i32)
+	case *arrow.Time64Type:
+		return r.ByID(timeID, unit(t.Unit), i64)
+	case *arrow.DurationType:
+		return r.ByID(durationID, unit(t.Unit), i64)
+	case *arrow.TimestampType:
+		if len(t.TimeZone) > math.MaxUint16 {
+			return dtype.DType{}, format.Invalidf("the time zone is %d bytes long", len(t.TimeZone))
+		}
+		metadata := binary.LittleEndian.AppendUint16(unit(t.Unit), uint16(len(t.TimeZone)))
+		return r.ByID(timestampID, append(metadata, t.TimeZone...), i64)
+	default:
+		return dtype.DType{}, format.Unsupportedf("Vortex cannot hold the Arrow type %s", t)
+	}
+}
