@@ -1,0 +1,149 @@
+package wire
+
+import (
+	"fmt"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/format/scalar"
+)
+
+// ReadFunc turns a node into an array of the node's dtype and length, in any
+// encoding. It checks structure at once (counts, lengths, metadata) and leaves values
+// to be checked when they are decoded. The array may share the node's memory.
+type ReadFunc func(x *array.Exec, n *Node) (array.Array, error)
+
+// Resolver finds the read plugin of a wire ID. A registry is one.
+type Resolver interface {
+	ArrayReader(id format.WireID) (ReadFunc, error)
+}
+
+// Node is a stored node as a read plugin sees it. None of it can be trusted.
+//
+// Its methods record the first error and return zero values from then on, so a
+// plugin takes what it needs and then checks [Node.Err] once.
+type Node struct {
+	ID       format.WireID
+	DType    dtype.DType
+	Len      int
+	Metadata []byte
+
+	tree     *Tree
+	x        *array.Exec
+	resolver Resolver
+	err      error
+}
+
+// Read turns a tree into n values of dt.
+func Read(x *array.Exec, r Resolver, t *Tree, dt dtype.DType, n int) (array.Array, error) {
+	read, err := r.ArrayReader(t.ID)
+	if err != nil {
+		return nil, err
+	}
+	node := &Node{ID: t.ID, DType: dt, Len: n, Metadata: t.Metadata, tree: t, x: x, resolver: r}
+	a, err := read(x, node)
+	if node.err != nil {
+		err = node.err
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", t.ID, format.Stored(err))
+	case a == nil || a.Len() != n || !a.DType().Equal(dt):
+		return nil, format.Corruptf("%s does not hold %d values of %s", t.ID, n, dt)
+	}
+	return a, nil
+}
+
+// Err returns the first error that a method of the node, or of its [Node.Fields], met.
+func (n *Node) Err() error { return n.err }
+
+// Require records that the node is corrupt, for the given reason, unless ok.
+func (n *Node) Require(ok bool, reason string, args ...any) {
+	if !ok && n.err == nil {
+		n.err = format.Corruptf(reason, args...)
+	}
+}
+
+// Expect requires the given number of buffers, and from minChildren to maxChildren children.
+func (n *Node) Expect(buffers, minChildren, maxChildren int) {
+	n.Require(n.NumBuffers() == buffers, "%d buffers where %d are expected", n.NumBuffers(), buffers)
+	n.Require(minChildren <= n.NumChildren() && n.NumChildren() <= maxChildren,
+		"%d children where %d to %d are expected", n.NumChildren(), minChildren, maxChildren)
+}
+
+// Fields parses the metadata as a protobuf message.
+func (n *Node) Fields() Fields { return parseFields(n.Metadata, &n.err) }
+
+// NumBuffers returns the number of buffers.
+func (n *Node) NumBuffers() int { return len(n.tree.Buffers) }
+
+// NumChildren returns the number of children.
+func (n *Node) NumChildren() int { return len(n.tree.Children) }
+
+// Buffer returns buffer i, which must not be changed. It may be at any address.
+func (n *Node) Buffer(i int) []byte {
+	if n.Require(0 <= i && i < n.NumBuffers(), "buffer %d is missing", i); n.err != nil {
+		return nil
+	}
+	return n.tree.Buffers[i].Bytes
+}
+
+// Values returns buffer i, which must hold exactly count values of the given width.
+func (n *Node) Values(i, count, width int) []byte {
+	b := n.Buffer(i)
+	if width <= 0 || len(b)%width != 0 || len(b)/width != count {
+		n.Require(false, "a buffer of %d bytes for %d values of %d bytes", len(b), count, width)
+		return nil
+	}
+	return b
+}
+
+// Child reads child i as length values of dt. It returns nil after an error.
+func (n *Node) Child(i int, dt dtype.DType, length int) array.Array {
+	if n.Require(0 <= i && i < n.NumChildren() && length >= 0, "child %d is missing, or too long", i); n.err != nil {
+		return nil
+	}
+	var child array.Array
+	child, n.err = Read(n.x, n.resolver, n.tree.Children[i], dt, length)
+	return child
+}
+
+// Valid reads child i, if there is one, as the node's validity: a bool array that is
+// true for valid rows, and still encoded. Nil stands for no nulls. Under a dtype that
+// is not nullable, the child must say that all rows are valid.
+func (n *Node) Valid(i int) array.Array {
+	if i >= n.NumChildren() {
+		return nil
+	}
+	valid := n.Child(i, dtype.Bool(), n.Len)
+	if n.DType.Nullable() {
+		return valid
+	}
+	v := n.decodeValidity(valid)
+	n.Require(v.AllValid(), "nulls in non-nullable %s", n.DType)
+	return nil
+}
+
+// Validity is [Node.Valid], decoded.
+func (n *Node) Validity(i int) array.Validity { return n.decodeValidity(n.Valid(i)) }
+
+func (n *Node) decodeValidity(valid array.Array) (v array.Validity) {
+	if n.err == nil {
+		v, n.err = array.ValidityFrom(n.x, valid, array.Range(0, n.Len))
+	}
+	return v
+}
+
+// Scalar parses data, the node's metadata or one of its buffers, as a value of dt.
+func (n *Node) Scalar(data []byte, dt dtype.DType) (s scalar.Scalar) {
+	// A parsed item is about this many times the size of a stored one.
+	const expansion = 24
+	if n.err == nil && dt.Storage().Elem().Kind() != dtype.KindNull {
+		n.err = n.x.Reserve(len(data), expansion)
+	}
+	if n.err == nil {
+		s, n.err = DecodeScalar(data, dt)
+	}
+	return s
+}

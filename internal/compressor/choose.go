@@ -1,0 +1,106 @@
+package compressor
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/registry"
+)
+
+// candidate is a way to write an array, with the size that it promises.
+type candidate struct {
+	scheme *registry.Scheme // nil for the plain form
+	size   int
+	tree   *wire.Tree // set once the whole array has been encoded this way
+}
+
+// choose returns the smallest tree among the candidates that are worth trying.
+func (j job) choose(in *registry.Input, skip []string, at place) (*wire.Tree, error) {
+	candidates, err := j.candidates(in, skip, at)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.size, b.size) })
+	var best *wire.Tree
+	for _, c := range candidates {
+		// Estimates are rough, so a second encoding has to promise a clear gain.
+		margin := c.size / 8
+		if c.scheme == nil && !isNested(in.Array) {
+			margin = 0
+		}
+		if best != nil && c.size+margin >= best.Size() {
+			continue
+		}
+		if c.tree == nil {
+			if c.tree, err = j.try(c.scheme, in, at); err != nil {
+				return nil, err
+			}
+		}
+		if c.tree != nil && (best == nil || c.tree.Size() < best.Size()) {
+			best = c.tree
+		}
+	}
+	return best, nil
+}
+
+// try encodes with a scheme, or plainly. A scheme whose result the editions cannot hold has declined.
+func (j job) try(s *registry.Scheme, in *registry.Input, at place) (*wire.Tree, error) {
+	if s == nil {
+		return j.plain(in.Array, at)
+	}
+	t, err := j.encode(s, in, at)
+	if errors.Is(err, format.ErrEdition) {
+		return nil, nil
+	}
+	return t, err
+}
+
+func (j job) candidates(in *registry.Input, skip []string, at place) ([]candidate, error) {
+	candidates := []candidate{{size: plainSize(in.Array)}}
+	sampler := sampler{job: j, whole: in, at: at}
+	for i := range j.schemes {
+		s := &j.schemes[i]
+		if !s.Accepts(in.Array.DType()) || slices.Contains(skip, s.Name) {
+			continue
+		}
+		c, err := j.estimate(s, &sampler)
+		if err != nil {
+			return nil, err
+		}
+		if c.size < 0 {
+			continue
+		}
+		if candidates = append(candidates, c); c.size <= tiny {
+			return candidates, nil
+		}
+	}
+	if isNested(in.Array) && len(candidates) > 1 {
+		var err error
+		candidates[0], err = sampler.measure(nil)
+		return candidates, err
+	}
+	return candidates, nil
+}
+
+// tiny is a size that leaves nothing to gain from asking further schemes.
+const tiny = 2 * wire.NodeOverhead
+
+func (j job) estimate(s *registry.Scheme, sampler *sampler) (candidate, error) {
+	size := registry.Sample
+	if s.Estimate != nil {
+		err := j.withState(s, sampler.whole, sampler.at, func() (err error) {
+			size, err = s.Estimate(j.x, sampler.whole)
+			return err
+		})
+		if err != nil {
+			return candidate{}, err
+		}
+	}
+	if size == registry.Sample {
+		return sampler.measure(s)
+	}
+	return candidate{scheme: s, size: size}, nil
+}

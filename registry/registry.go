@@ -1,0 +1,136 @@
+// Package registry says which plugin reads an ID and which writes an array.
+//
+// An array in memory has an encoding; a node in a file has a wire ID. The two are
+// separate on purpose, and so are the tables: a retired ID can be read into
+// today's array, and one array can be written under whichever ID an edition allows.
+//
+// A registry is a value. There is no global one, and importing a plugin registers nothing.
+package registry
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/layout"
+	"github.com/vortex/vortex/format/wire"
+)
+
+// Registry is a set of plugins. The zero value is empty; plugins.Default returns
+// one with everything built in. Once filled, it is safe for concurrent use.
+type Registry struct {
+	plugins       []Plugin
+	readers       table[format.WireID, Reader]
+	layoutReaders table[format.LayoutID, LayoutReader]
+	layoutWriters table[string, LayoutWriter]
+	extTypes      table[format.ExtID, ExtType]
+	schemes       table[string, Scheme]
+	editions      table[string, format.Edition]
+	writers       map[array.Encoding][]Writer
+}
+
+// New returns a registry of the given plugins.
+func New(plugins ...Plugin) (*Registry, error) {
+	r := new(Registry)
+	return r, r.Register(plugins...)
+}
+
+// Register adds plugins, all or none. Their writers come after those that an encoding
+// already has. A second reader of an ID, or a second scheme, stage or edition of a
+// name, is an error.
+func (r *Registry) Register(plugins ...Plugin) error { return r.add(plugins, false) }
+
+// Replace is [Registry.Register], except that the plugins take over IDs and names
+// that are already in use, and their writers come first.
+func (r *Registry) Replace(plugins ...Plugin) error { return r.add(plugins, true) }
+
+// Clone returns a registry that can be changed without changing r.
+func (r *Registry) Clone() *Registry {
+	return &Registry{
+		slices.Clone(r.plugins), r.readers.clone(), r.layoutReaders.clone(), r.layoutWriters.clone(),
+		r.extTypes.clone(), r.schemes.clone(), r.editions.clone(), maps.Clone(r.writers),
+	}
+}
+
+func (r *Registry) add(plugins []Plugin, replace bool) error {
+	next := r.Clone()
+	if next.writers == nil {
+		next.writers = map[array.Encoding][]Writer{}
+	}
+	for _, p := range plugins {
+		add := adder{plugin: p.Name, replace: replace}
+		next.readers.addAll(&add, "reader", p.Readers, func(v Reader) (format.WireID, bool) { return v.ID, v.Read != nil })
+		next.layoutReaders.addAll(&add, "layout reader", p.LayoutReaders,
+			func(v LayoutReader) (format.LayoutID, bool) { return v.ID, v.Open != nil })
+		next.layoutWriters.addAll(&add, "layout writer", p.LayoutWriters,
+			func(v LayoutWriter) (string, bool) { return v.Name, v.New != nil })
+		next.extTypes.addAll(&add, "extension type", p.ExtTypes, func(v ExtType) (format.ExtID, bool) { return v.ID, v.Read != nil })
+		next.schemes.addAll(&add, "scheme", p.Schemes, func(v Scheme) (string, bool) { return v.Name, v.Accepts != nil && v.Encode != nil })
+		next.editions.addAll(&add, "edition", p.Editions, func(v format.Edition) (string, bool) { return v.Name, true })
+		if add.err != nil {
+			return add.err
+		}
+		if err := next.addWriters(p, replace); err != nil {
+			return err
+		}
+		next.plugins = append(next.plugins, p)
+	}
+	*r = *next
+	return nil
+}
+
+func (r *Registry) addWriters(p Plugin, first bool) error {
+	added := map[array.Encoding]int{}
+	for _, w := range p.Writers {
+		if w.Encoding == "" || len(w.IDs) == 0 || w.Write == nil {
+			return format.Invalidf("plugin %s: a writer needs an encoding, IDs and a function", p.Name)
+		}
+		at := len(r.writers[w.Encoding])
+		if first {
+			at = added[w.Encoding]
+		}
+		r.writers[w.Encoding] = slices.Insert(slices.Clone(r.writers[w.Encoding]), at, w)
+		added[w.Encoding]++
+	}
+	return nil
+}
+
+// Plugins returns the plugins in the order in which they were added, each without
+// what a later one has replaced.
+func (r *Registry) Plugins() []Plugin {
+	plugins := slices.Clone(r.plugins)
+	for i := range plugins {
+		p := &plugins[i]
+		p.Readers, p.Schemes, p.Editions = r.readers.of(p.Name), r.schemes.of(p.Name), r.editions.of(p.Name)
+		p.LayoutReaders, p.LayoutWriters, p.ExtTypes = r.layoutReaders.of(p.Name), r.layoutWriters.of(p.Name), r.extTypes.of(p.Name)
+	}
+	return plugins
+}
+
+// Schemes returns every scheme, in the order in which they were added.
+func (r *Registry) Schemes() []Scheme { return r.schemes.values() }
+
+// Scheme returns the scheme of the given name.
+func (r *Registry) Scheme(name string) (Scheme, error) { return r.schemes.named("scheme", name) }
+
+// LayoutWriter returns the stage of the given name.
+func (r *Registry) LayoutWriter(name string) (LayoutWriter, error) {
+	return r.layoutWriters.named("layout writer", name)
+}
+
+// ArrayReader implements [wire.Resolver].
+func (r *Registry) ArrayReader(id format.WireID) (wire.ReadFunc, error) {
+	if reader, ok := r.readers.get(id); ok {
+		return reader.Read, nil
+	}
+	return nil, &format.UnknownIDError{Kind: "encoding", ID: string(id), Known: r.readers.keys()}
+}
+
+// LayoutReader implements [layout.Resolver].
+func (r *Registry) LayoutReader(id format.LayoutID) (layout.OpenFunc, error) {
+	if reader, ok := r.layoutReaders.get(id); ok {
+		return reader.Open, nil
+	}
+	return nil, &format.UnknownIDError{Kind: "layout", ID: string(id), Known: r.layoutReaders.keys()}
+}
