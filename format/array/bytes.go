@@ -35,6 +35,17 @@ func NewBytes(x *Exec, dt dtype.DType, data []byte, offsets []uint32, v Validity
 	if n < 0 || !kernel.Sorted(offsets) || uint64(offsets[n]) > uint64(len(data)) {
 		return nil, format.Invalidf("offsets decrease, or pass the end of %d bytes", len(data))
 	}
+	a, err := TrustedPacked(x, dt, data, offsets, v)
+	if err == nil && dt.Kind() == dtype.KindUTF8 && !packedUTF8(data, offsets) {
+		err = a.checkText()
+	}
+	return a, err
+}
+
+// TrustedPacked is [NewBytes] for decoders whose offsets are in order and in bounds,
+// and whose text is UTF-8, by construction.
+func TrustedPacked(x *Exec, dt dtype.DType, data []byte, offsets []uint32, v Validity) (*Bytes, error) {
+	n := len(offsets) - 1
 	if offsets[n] > math.MaxInt32 {
 		return nil, format.Limitf("one array holds at most 2 GiB of %s", dt)
 	}
@@ -48,9 +59,6 @@ func NewBytes(x *Exec, dt dtype.DType, data []byte, offsets []uint32, v Validity
 		return nil, err
 	}
 	a.offsets = offsets
-	if dt.Kind() == dtype.KindUTF8 && !packedUTF8(data, offsets) {
-		return a, a.checkText()
-	}
 	return a, nil
 }
 

@@ -1,0 +1,147 @@
+// Package text holds what the encodings of text and binary share: finding rows through
+// offsets, decoding and searching rows of codes, and keeping a trained table across chunks.
+package text
+
+import (
+	"iter"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/internal/kernel"
+)
+
+// Spans is increasing stretches of a sequence of bytes or codes.
+type Spans struct {
+	starts, ends []uint32
+	total        int
+}
+
+// Locate returns a span for each chosen row, given the boundaries of all rows among
+// limit elements.
+func Locate(x *array.Exec, offsets array.Array, rows array.Rows, limit int) (Spans, error) {
+	return between(x, offsets, rows, rows.Shift(1), limit)
+}
+
+// Cover is [Locate], except that a range of rows gives one span and decodes only two offsets.
+func Cover(x *array.Exec, offsets array.Array, rows array.Rows, limit int) (Spans, error) {
+	if !rows.IsRange() {
+		return Locate(x, offsets, rows, limit)
+	}
+	start, end := rows.Bounds()
+	return between(x, offsets, array.Range(start, start+1), array.Range(end, end+1), limit)
+}
+
+func between(x *array.Exec, offsets array.Array, from, to array.Rows, limit int) (s Spans, err error) {
+	if s.starts, err = array.DecodeOffsets(x, offsets, from, limit); err != nil {
+		return s, err
+	}
+	if s.ends, err = array.DecodeOffsets(x, offsets, to, limit); err != nil {
+		return s, err
+	}
+	var previous uint32
+	for i, start := range s.starts {
+		if start < previous || s.ends[i] < start {
+			return s, format.Corruptf("offsets decrease near %d", start)
+		}
+		previous = s.ends[i]
+		s.total += int(previous - start)
+	}
+	return s, nil
+}
+
+// Len returns the number of elements in all the spans.
+func (s Spans) Len() int { return s.total }
+
+// Offsets returns the boundaries that the spans have when laid end to end.
+func (s Spans) Offsets(x *array.Exec) ([]uint32, error) {
+	offsets, err := array.Make[uint32](x, len(s.starts)+1)
+	if err != nil {
+		return nil, err
+	}
+	offsets[0] = 0
+	for i, start := range s.starts {
+		offsets[i+1] = offsets[i] + s.ends[i] - start
+	}
+	return offsets, nil
+}
+
+// joined yields the start and end of each span, with neighbours as one.
+func (s Spans) joined() iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for i := 0; i < len(s.starts); i++ {
+			start := s.starts[i]
+			for i+1 < len(s.starts) && s.starts[i+1] == s.ends[i] {
+				i++
+			}
+			if !yield(int(start), int(s.ends[i])) {
+				return
+			}
+		}
+	}
+}
+
+// Bytes returns the spans of data, end to end. A single span shares its memory.
+func (s Spans) Bytes(x *array.Exec, data []byte) ([]byte, error) {
+	if len(s.starts) == 1 {
+		return data[s.starts[0]:s.ends[0]], nil
+	}
+	out, err := x.Alloc(s.total, 1)
+	if err != nil {
+		return nil, err
+	}
+	at := 0
+	for start, end := range s.joined() {
+		at += copy(out[at:], data[start:end])
+	}
+	return out, nil
+}
+
+// Rows returns the elements of the spans as rows of the array that holds them.
+func (s Spans) Rows(x *array.Exec) (array.Rows, error) {
+	if s.total == 0 {
+		return array.Rows{}, nil
+	}
+	const positionBits = 64
+	first, last := int(s.starts[0]), int(s.ends[len(s.ends)-1])
+	if s.total == last-first {
+		return array.Range(first, last), nil
+	}
+	if s.total >= (last-first)/positionBits {
+		mask, err := array.NewBitmap(x, last-first)
+		if err != nil {
+			return array.Rows{}, err
+		}
+		for start, end := range s.joined() {
+			mask.Fill(start-first, end-first, true)
+		}
+		return array.Where(first, mask), nil
+	}
+	if err := x.Reserve(s.total, positionBits/8); err != nil {
+		return array.Rows{}, err
+	}
+	list := make([]int, 0, s.total)
+	for start, end := range s.joined() {
+		for i := start; i < end; i++ {
+			list = append(list, i)
+		}
+	}
+	return array.Positions(list)
+}
+
+// Free recycles the memory of s.
+func (s Spans) Free(x *array.Exec) {
+	x.Free(kernel.Bytes(s.ends))
+	x.Free(kernel.Bytes(s.starts))
+}
+
+// Rebase makes offsets start at 0, and returns what their first and last were.
+func Rebase(offsets []uint32) (first, last int, err error) {
+	start, end := offsets[0], offsets[len(offsets)-1]
+	if end < start {
+		return 0, 0, format.Corruptf("offsets decrease from %d to %d", start, end)
+	}
+	if start > 0 {
+		kernel.Add(kernel.Bytes(offsets), kernel.Bytes(offsets), 4, uint64(-start))
+	}
+	return int(start), int(end), nil
+}
