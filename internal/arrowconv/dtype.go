@@ -2,7 +2,6 @@ package arrowconv
 
 import (
 	"encoding/binary"
-	"errors"
 	"math"
 	"slices"
 
@@ -12,13 +11,10 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 )
 
-// Resolver finds extension types. Nullability is not its concern.
+// Resolver finds extension types. A *registry.Registry is one.
 type Resolver interface {
-	// ByID returns the type that a file would name so, or an opaque one.
-	ByID(id format.ExtID, metadata []byte, storage dtype.DType) (dtype.DType, error)
-	// ByArrowName returns the type behind an Arrow extension, whose storage may differ
-	// from the given one in nullability. A [format.ErrUnsupported] says that there is none.
-	ByArrowName(name, metadata string, storage dtype.DType) (dtype.DType, error)
+	ResolveType(stored dtype.DType) (dtype.DType, error)
+	ResolveArrow(name, metadata string, storage dtype.DType) (dtype.DType, error)
 }
 
 // SchemaDType returns the non-nullable struct of a schema's columns.
@@ -57,11 +53,11 @@ func (r typeReader) extension(name, metadata string, t arrow.DataType) (dtype.DT
 	if fixed, ok := t.(*arrow.FixedSizeBinaryType); ok {
 		storage = dtype.FixedSizeList(dtype.U8.DType(), uint32(fixed.ByteWidth))
 	}
-	dt, err := r.ByArrowName(name, metadata, storage)
-	if errors.Is(err, format.ErrUnsupported) {
-		return r.ByID(format.ExtID(name), []byte(metadata), storage)
-	}
-	return dt, err
+	return r.ResolveArrow(name, metadata, storage)
+}
+
+func (r typeReader) byID(id format.ExtID, metadata []byte, storage dtype.DType) (dtype.DType, error) {
+	return r.ResolveType(dtype.Opaque(id, metadata, storage))
 }
 
 func (r typeReader) plain(t arrow.DataType) (dtype.DType, error) {
@@ -132,21 +128,21 @@ func (r typeReader) temporal(t arrow.DataType) (dtype.DType, error) {
 	i32, i64 := dtype.I32.DType(), dtype.I64.DType()
 	switch t := t.(type) {
 	case *arrow.Date32Type:
-		return r.ByID(dateID, []byte{days}, i32)
+		return r.byID(dateID, []byte{days}, i32)
 	case *arrow.Date64Type:
-		return r.ByID(dateID, unit(arrow.Millisecond), i64)
+		return r.byID(dateID, unit(arrow.Millisecond), i64)
 	case *arrow.Time32Type:
-		return r.ByID(timeID, unit(t.Unit), i32)
+		return r.byID(timeID, unit(t.Unit), i32)
 	case *arrow.Time64Type:
-		return r.ByID(timeID, unit(t.Unit), i64)
+		return r.byID(timeID, unit(t.Unit), i64)
 	case *arrow.DurationType:
-		return r.ByID(durationID, unit(t.Unit), i64)
+		return r.byID(durationID, unit(t.Unit), i64)
 	case *arrow.TimestampType:
 		if len(t.TimeZone) > math.MaxUint16 {
 			return dtype.DType{}, format.Invalidf("the time zone is %d bytes long", len(t.TimeZone))
 		}
 		metadata := binary.LittleEndian.AppendUint16(unit(t.Unit), uint16(len(t.TimeZone)))
-		return r.ByID(timestampID, append(metadata, t.TimeZone...), i64)
+		return r.byID(timestampID, append(metadata, t.TimeZone...), i64)
 	default:
 		return dtype.DType{}, format.Unsupportedf("Vortex cannot hold the Arrow type %s", t)
 	}
