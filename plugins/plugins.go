@@ -7,6 +7,8 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/plugins/encoding/canonical"
+	"github.com/vortex/vortex/plugins/encoding/decimal"
+	"github.com/vortex/vortex/plugins/encoding/dict"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -15,7 +17,7 @@ import (
 func Default() *registry.Registry { return builtIn().Clone() }
 
 var builtIn = sync.OnceValue(func() *registry.Registry {
-	all := []registry.Plugin{{Name: "editions", Editions: format.Editions()}, canonical.Plugin()}
+	all := []registry.Plugin{{Name: "editions", Editions: format.Editions()}, canonical.Plugin(), dict.Plugin(), decimal.Plugin(), decimal.WidenPlugin()}
 	for _, group := range [][]registry.Plugin{numbers(), texts(), layouts(), extTypes()} {
 		all = append(all, group...)
 	}

@@ -2,8 +2,10 @@ package array
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/internal/kernel"
 )
 
 // canonical is met by the canonical arrays alone.
@@ -114,9 +116,9 @@ func decodedSize(a Array) (size int) {
 		size = len(a.Data())
 	case *Bytes:
 		size = len(a.views)
-		for i := range a.n {
-			if n := len(a.At(i)); n > inlineLen {
-				size += n
+		for _, view := range kernel.Cast[[4]uint32](a.views) {
+			if view[0] > inlineLen {
+				size += min(int(view[0]), math.MaxInt-size)
 			}
 		}
 	case *List:

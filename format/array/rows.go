@@ -74,6 +74,18 @@ func (r Rows) IsRange() bool { return r.count == r.end-r.start }
 // each is quicker than decoding the bounds and dropping the rest.
 func (r Rows) IsSparse() bool { return r.count < (r.end-r.start)/32 }
 
+// Mask returns a bit for each position within the bounds, set for the rows. It must not be changed.
+func (r Rows) Mask() Bitmap {
+	if r.mask.n > 0 {
+		return r.mask
+	}
+	mask := heapBitmap(r.end - r.start)
+	for start, end := range r.Runs() {
+		mask.Fill(start-r.start, end-r.start, true)
+	}
+	return mask
+}
+
 // Shift returns the rows with delta added to each.
 func (r Rows) Shift(delta int) Rows {
 	r.start, r.end, r.shift = r.start+delta, r.end+delta, r.shift+delta

@@ -14,11 +14,19 @@ type NewWriterFunc func(env Env, dt dtype.DType) (Writer, error)
 
 // Writer is one stage in the writing of a column. One goroutine uses it.
 type Writer interface {
-	// Write takes the next rows, of which there is at least one. The memory of a lasts
-	// as long as x: to keep rows for longer, copy them with a copying builder.
+	// Write takes the next rows, of which there is at least one. The memory of a may be
+	// the caller's: to keep or store rows, copy them with a copying builder, as the stage
+	// "chunked" does for those below it.
 	Write(x *array.Exec, a array.Array) error
 	// Finish stores whatever is pending and returns the node.
 	Finish(x *array.Exec) (*Written, error)
+}
+
+// FieldWriter is a [Writer] of non-nullable structs that can take each field on its own.
+type FieldWriter interface {
+	Writer
+	// WriteField takes the next rows of field i. By Finish, all fields have as many.
+	WriteField(x *array.Exec, i int, a array.Array) error
 }
 
 // Env is what the file writer offers to one stage.
@@ -62,6 +70,8 @@ type Written struct {
 	Children []*Written
 	// Segments are what [Env.Store] returned.
 	Segments []uint32
+	// Fields are those of the children that hold the fields of a struct, if any do.
+	Fields []*Written
 	// Stats summarises the rows, if the stage has done so.
 	Stats *compute.Stats
 }

@@ -109,6 +109,28 @@ func (n *Node) Child(i int, dt dtype.DType, length int) array.Array {
 	return child
 }
 
+// DeferredChild is [Node.Child] for a child that its siblings do not depend on. If it
+// cannot be read, the error comes when it is decoded, and so only to those who need it.
+func (n *Node) DeferredChild(i int, dt dtype.DType, length int) array.Array {
+	if n.err != nil || i >= n.NumChildren() {
+		return n.Child(i, dt, length)
+	}
+	child := n.Child(i, dt, length)
+	if n.err != nil && n.x.Context().Err() == nil {
+		child, n.err = &unreadable{array.NewBase(dt, length), n.err}, nil
+	}
+	return child
+}
+
+type unreadable struct {
+	array.Base
+	err error
+}
+
+func (unreadable) Encoding() array.Encoding { return "unreadable" }
+
+func (a unreadable) Decode(*array.Exec, array.Rows) (array.Array, error) { return nil, a.err }
+
 // Valid reads child i, if there is one, as the node's validity: a bool array that is
 // true for valid rows, and still encoded. Nil stands for no nulls. Under a dtype that
 // is not nullable, the child must say that all rows are valid.

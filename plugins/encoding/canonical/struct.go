@@ -17,7 +17,7 @@ func readStruct(_ *array.Exec, n *wire.Node) (array.Array, error) {
 		validity = n.Validity(0)
 	}
 	for i, f := range n.DType.Fields() {
-		fields[i] = n.Child(first+i, f.DType, n.Len)
+		fields[i] = n.DeferredChild(first+i, f.DType, n.Len)
 	}
 	return array.NewStruct(n.DType, n.Len, fields, validity)
 }

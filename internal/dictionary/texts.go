@@ -1,0 +1,116 @@
+// Package dictionary finds the distinct values of a column, and a code for each row.
+package dictionary
+
+import (
+	"bytes"
+	"hash/maphash"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/internal/kernel"
+)
+
+// MaxLen is the most entries in a dictionary, so that a code plus one fits 16 bits.
+const MaxLen = math.MaxUint16
+
+// The hashes are seeded so that no input is slow. Codes do not depend on them.
+var (
+	seed    = maphash.MakeSeed()
+	scatter = [2]uint64{rand.Uint64() | 1, rand.Uint64() | 1}
+)
+
+// Texts is a dictionary of text or binary that grows over several arrays. Codes are in
+// order of first appearance, and null is an entry like any other. The zero value is empty.
+type Texts struct {
+	slots   []uint16 // open addressing; a code plus one
+	keys    []key
+	data    []byte
+	offsets []uint32
+}
+
+// key is a short value's whole view, or a long one's length, first bytes and hash.
+type key [2]uint64
+
+// nullKey has a length of zero and yet content, as no view does.
+var nullKey = key{0, 1}
+
+func (k key) isLong() bool { return uint32(k[0]) > 12 }
+
+func (k key) hash() uint64 {
+	hi, lo := bits.Mul64(k[0]^scatter[0], k[1]^scatter[1])
+	return (hi ^ lo) * scatter[0] >> 32
+}
+
+// Len returns the number of entries.
+func (d *Texts) Len() int { return len(d.keys) }
+
+// Size returns the bytes in the entries.
+func (d *Texts) Size() int { return len(d.data) }
+
+// Encode writes the code of each row of a. If that would take the dictionary past
+// maxLen entries or maxBytes, it returns false, and only [Texts.Values] may follow.
+func (d *Texts) Encode(codes []uint16, a *array.Bytes, maxLen, maxBytes int) bool {
+	if d.slots == nil {
+		d.slots, d.offsets = make([]uint16, 256), []uint32{0}
+	}
+	before, valid := d.Len(), a.Validity()
+	for i, k := range kernel.Cast[key](a.Views()) {
+		var value []byte
+		if !valid.IsValid(i) {
+			k = nullKey
+		} else if k.isLong() {
+			value = a.At(i)
+			k[1] = maphash.Bytes(seed, value)
+		}
+		mask := uint64(len(d.slots) - 1)
+		slot := k.hash() & mask
+		for ; d.slots[slot] != 0; slot = (slot + 1) & mask {
+			if code := d.slots[slot] - 1; d.keys[code] == k && (value == nil || bytes.Equal(value, d.data[d.offsets[code]:d.offsets[code+1]])) {
+				break
+			}
+		}
+		if codes[i] = d.slots[slot] - 1; d.slots[slot] != 0 {
+			continue
+		}
+		if k != nullKey {
+			value = a.At(i)
+		}
+		if d.Len() >= min(maxLen, MaxLen) || len(value) > maxBytes-len(d.data) {
+			d.keys, d.offsets = d.keys[:before], d.offsets[:before+1]
+			return false
+		}
+		codes[i] = uint16(d.Len())
+		d.add(slot, k, value)
+	}
+	return true
+}
+
+func (d *Texts) add(slot uint64, k key, value []byte) {
+	d.keys, d.data = append(d.keys, k), append(d.data, value...)
+	d.offsets, d.slots[slot] = append(d.offsets, uint32(len(d.data))), uint16(d.Len())
+	// A sparse table keeps probes, and so mispredicted branches, rare.
+	const sparseness = 8
+	if d.Len()*sparseness <= len(d.slots) {
+		return
+	}
+	d.slots = make([]uint16, 4*len(d.slots))
+	mask := uint64(len(d.slots) - 1)
+	for code, k := range d.keys {
+		for slot = k.hash() & mask; d.slots[slot] != 0; {
+			slot = (slot + 1) & mask
+		}
+		d.slots[slot] = uint16(code + 1)
+	}
+}
+
+// Values returns the entries as an array of dt.
+func (d *Texts) Values(x *array.Exec, dt dtype.DType) (*array.Bytes, error) {
+	valid := make([]bool, d.Len())
+	for code, k := range d.keys {
+		valid[code] = k != nullKey
+	}
+	return array.NewBytes(x, dt, d.data, d.offsets, array.ValidWhere(array.PackBools(valid)))
+}
