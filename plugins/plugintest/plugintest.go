@@ -1,0 +1,189 @@
+// Package plugintest checks that a plugin keeps the contracts of packages array, wire
+// and registry. In a test, it is one call:
+//
+//	func TestPlugin(t *testing.T) { plugintest.Run(t, xor.Plugin()) }
+//
+// Each of the plugin's schemes is offered seeded arrays of every dtype that it accepts,
+// in many shapes. For what it encodes, and for the caller's samples, the kit checks that:
+//
+//   - the values come back, from the array, from its bytes, from a copy of those and from a file;
+//   - ranges, masks and positions give the same values, from several goroutines;
+//   - each optional interface agrees with the values;
+//   - equal input gives equal bytes;
+//   - damaged metadata, buffers, children, dtypes and lengths cause no panic and no hang.
+package plugintest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/plugins"
+	"github.com/vortex/vortex/registry"
+)
+
+// Options adds to what [Check] does by itself.
+type Options struct {
+	// Samples are offered to the schemes, and also written as they are. Give some for a
+	// scheme that takes only special values, and for an encoding that has no scheme.
+	Samples []array.Array
+	// Stored are nodes to read, for a form that no plugin writes.
+	Stored []Stored
+	// With are other plugins that this one needs, besides the built-in ones.
+	With []registry.Plugin
+	// Seed varies the generated arrays and the damage.
+	Seed uint64
+}
+
+// Stored is a tree of nodes with the values that it holds.
+type Stored struct {
+	Tree *wire.Tree
+	Want array.Array
+}
+
+// Report says how much of a plugin was checked.
+type Report struct {
+	// Arrays counts the arrays that were written or read, and Damaged the damaged copies of them.
+	Arrays, Damaged int
+	// Encoded counts the arrays that each scheme encoded.
+	Encoded map[string]int
+	// Unread lists the IDs whose readers no array reached.
+	Unread []format.WireID
+}
+
+// T is the part of [testing.TB] that [Run] uses.
+type T interface {
+	Context() context.Context
+	Helper()
+	Fatal(args ...any)
+}
+
+// Run fails the test unless p passes [Check] with the given samples.
+func Run(t T, p registry.Plugin, samples ...array.Array) {
+	t.Helper()
+	if _, err := Check(t.Context(), p, Options{Samples: samples}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Check adds p to the built-in plugins, in place of those whose IDs and names it uses,
+// enables every edition, and checks it. The error lists the first few failures, each
+// with its input. A scheme that encodes nothing is a failure, and so is a plugin that no array reaches.
+func Check(ctx context.Context, p registry.Plugin, opts Options) (Report, error) {
+	r := plugins.Default()
+	if err := r.Replace(append(slices.Clip(opts.With), p)...); err != nil {
+		return Report{}, err
+	}
+	var editions []string
+	for _, e := range r.Editions() {
+		editions = append(editions, e.Name)
+	}
+	target, err := r.Target(editions...)
+	if err != nil {
+		return Report{}, err
+	}
+	c := &checker{
+		x: array.NewExec(ctx, format.Limits{}), plugin: p, registry: r, editions: editions, target: target,
+		rng: rand.New(rand.NewPCG(opts.Seed, 0)), seen: map[format.WireID]bool{}, report: Report{Encoded: map[string]int{}},
+	}
+	c.checkDeclarations()
+	c.checkGenerated(opts.Seed)
+	c.checkGiven(opts)
+	if c.hung {
+		return Report{}, c.err() // the stuck call may still change the report
+	}
+	if err := ctx.Err(); err != nil {
+		return Report{}, err
+	}
+	c.checkCoverage()
+	return c.report, c.err()
+}
+
+type checker struct {
+	x        *array.Exec // only to fork from
+	plugin   registry.Plugin
+	registry *registry.Registry
+	editions []string
+	target   *registry.Target
+	rng      *rand.Rand
+
+	seen     map[format.WireID]bool
+	report   Report
+	failures []error
+	hung     bool
+}
+
+func (c *checker) failf(detail string, args ...any) {
+	c.failures = append(c.failures, fmt.Errorf(detail, args...))
+}
+
+// done reports whether to stop early. One fault tends to fail many inputs alike.
+func (c *checker) done() bool {
+	const enough = 5
+	return c.hung || len(c.failures) >= enough || c.x.Context().Err() != nil
+}
+
+func (c *checker) err() error {
+	if len(c.failures) == 0 {
+		return nil
+	}
+	return fmt.Errorf("plugin %s: %w", c.plugin.Name, errors.Join(c.failures...))
+}
+
+// ownIDs returns the wire IDs that the plugin reads or writes.
+func (c *checker) ownIDs() map[format.WireID]bool {
+	ids := map[format.WireID]bool{}
+	for _, r := range c.plugin.Readers {
+		ids[r.ID] = true
+	}
+	for _, w := range c.plugin.Writers {
+		for _, id := range w.IDs {
+			ids[id] = true
+		}
+	}
+	return ids
+}
+
+func (c *checker) checkDeclarations() {
+	needed := map[format.WireID]bool{}
+	for _, w := range c.plugin.Writers {
+		for _, id := range w.IDs {
+			needed[id] = true
+		}
+	}
+	for _, s := range c.plugin.Schemes {
+		for _, id := range s.IDs {
+			needed[id] = true
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(needed)) {
+		if err := registry.Require(c.target, id); err != nil {
+			c.failures = append(c.failures, err)
+		}
+	}
+}
+
+func (c *checker) checkCoverage() {
+	for _, r := range c.plugin.Readers {
+		if !c.seen[r.ID] {
+			c.report.Unread = append(c.report.Unread, r.ID)
+		}
+	}
+	if len(c.failures) > 0 {
+		return
+	}
+	for _, s := range c.plugin.Schemes {
+		if c.report.Encoded[s.Name] == 0 {
+			c.failf("scheme %s encoded none of the arrays: pass samples that suit it", s.Name)
+		}
+	}
+	if len(c.failures) == 0 && c.report.Arrays == 0 {
+		c.failf("no array reached the plugin: pass samples or stored nodes")
+	}
+}
