@@ -15,14 +15,14 @@ import (
 // They keep what the rows do not say: the dictionary's order, and its unused values.
 type Categories [][]byte
 
-// MaxCategoryBytes bounds the dictionaries that [CategoriesOf] records.
-const MaxCategoryBytes = 1 << 20
+// maxCategoryBytes bounds the dictionaries that [Exporter.Seed] records.
+const maxCategoryBytes = 1 << 20
 
-// CategoriesOf returns a copy of the dictionary of a column of dt, or nil if it has
-// none, or one of another kind, or one above [MaxCategoryBytes].
-func CategoriesOf(x *array.Exec, column arrow.Array, dt dtype.DType) Categories {
+// categoriesOf returns a copy of the dictionary of a column of dt, or nil if it has
+// none, or one of another kind, or one above maxCategoryBytes.
+func categoriesOf(x *array.Exec, column arrow.Array, dt dtype.DType) Categories {
 	encoded, ok := column.(*arrowarray.Dictionary)
-	if !ok || column.Len() == 0 || !hasCategories(dt) || encoded.Dictionary().Len() > MaxCategoryBytes/perCategory {
+	if !ok || column.Len() == 0 || !hasCategories(dt) || encoded.Dictionary().Len() > maxCategoryBytes/perCategory {
 		return nil
 	}
 	values, err := Import(x, encoded.Dictionary(), dt.AsNullable())
@@ -36,7 +36,7 @@ func CategoriesOf(x *array.Exec, column arrow.Array, dt dtype.DType) Categories 
 	var categories Categories
 	size := 0
 	for row := range k.validity.Rows(k.Len()).All() {
-		if size += perCategory + len(k.key(row)); size > MaxCategoryBytes {
+		if size += perCategory + len(k.key(row)); size > maxCategoryBytes {
 			return nil
 		}
 		categories = append(categories, append([]byte{}, k.key(row)...))

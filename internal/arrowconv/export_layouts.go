@@ -157,6 +157,13 @@ func (e *export) fixedLists(a *array.FixedSizeList, t arrow.DataType) (parts, er
 		}
 		return p, err
 	}
+	if t.ID() == arrow.LIST { // as Parquet holds them
+		lists, err := compute.Cast(e.x, a, dtype.List(dt.Elem()).AsNullable())
+		if err != nil {
+			return p, err
+		}
+		return e.parts(lists, t)
+	}
 	wanted, ok := t.(*arrow.FixedSizeListType)
 	if !ok || int(wanted.Len()) != dt.ListSize() {
 		return p, mismatch(t, dt)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/kernel"
 )
@@ -60,6 +61,13 @@ func importFixedList(x *array.Exec, s span, t arrow.DataType, dt dtype.DType, v 
 			return nil, err
 		}
 		return array.NewFixedSizeList(dt, s.n, array.FromSlice(data), v)
+	}
+	if t.ID() == arrow.LIST { // as Parquet holds them
+		lists, err := importList(x, s, t, dtype.List(dt.Elem()).WithNullable(dt.Nullable()), v)
+		if err != nil {
+			return nil, err
+		}
+		return compute.Cast(x, lists, dt)
 	}
 	if list, ok := t.(*arrow.FixedSizeListType); !ok || int(list.Len()) != size || s.first()+s.n > math.MaxInt/max(size, 1) {
 		return nil, mismatch(t, dt)
