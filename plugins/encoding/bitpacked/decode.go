@@ -1,0 +1,107 @@
+package bitpacked
+
+import (
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/internal/deliver"
+	"github.com/vortex/vortex/internal/intstats"
+	"github.com/vortex/vortex/internal/kernel/lanes"
+)
+
+// fewRows is the most rows that are quicker to pick out one by one than to unpack with their block.
+const fewRows = 16
+
+func (a *packed) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {
+	return array.DecodeFixed(x, a, rows)
+}
+
+func (a *packed) DecodeValidity(x *array.Exec, rows array.Rows) (array.Validity, error) {
+	return array.ValidityFrom(x, a.valid, rows)
+}
+
+func (a *packed) DecodeInto(x *array.Exec, rows array.Rows, sink array.Sink) (array.Validity, error) {
+	width := a.DType().Width()
+	var err error
+	switch {
+	case rows.Len() <= fewRows || rows.IsSparse():
+		err = deliver.Whole(x, sink, rows.Len(), width, func(dst []byte) error { return a.pick(x, rows, sink.Add, dst) })
+	case !rows.IsRange():
+		err = deliver.Whole(x, sink, rows.Len(), width, func(dst []byte) error { return a.sift(x, rows, sink.Add, dst) })
+	default:
+		err = a.unpack(x, rows, sink)
+	}
+	if err != nil {
+		return array.Validity{}, err
+	}
+	return a.DecodeValidity(x, rows)
+}
+
+// pick extracts the rows one by one.
+func (a *packed) pick(x *array.Exec, rows array.Rows, add uint64, dst []byte) error {
+	exceptions, _, err := a.patches.Load(x, rows, add)
+	if err != nil {
+		return err
+	}
+	defer exceptions.Free(x)
+	width, i := a.DType().Width(), 0
+	for row := range rows.All() {
+		deliver.SetWord(dst, width, i, lanes.At(a.blocks, width, a.bits, a.offset+row)+add)
+		i++
+	}
+	exceptions.Apply(0, dst)
+	return nil
+}
+
+// sift unpacks the bounds of rows a piece at a time, and keeps the chosen ones.
+func (a *packed) sift(x *array.Exec, rows array.Rows, add uint64, dst []byte) error {
+	width := a.DType().Width()
+	start, end := rows.Bounds()
+	return a.unpack(x, array.Range(start, end), array.Sink{Add: add, Each: func(at int, values []byte) error {
+		part := rows.Clip(start+at, start+at+len(values)/width)
+		if size := part.Len() * width; size > 0 {
+			part.Shift(-start-at).Gather(dst[:size], values, width)
+			dst = dst[size:]
+		}
+		return nil
+	}})
+}
+
+// unpack delivers a range. Whole blocks go straight to the sink's memory, if it has any.
+func (a *packed) unpack(x *array.Exec, rows array.Rows, sink array.Sink) error {
+	exceptions, _, err := a.patches.Load(x, rows, sink.Add)
+	if err != nil {
+		return err
+	}
+	defer exceptions.Free(x)
+	width := a.DType().Width()
+	start, end := rows.Shift(a.offset).Bounds()
+	var scratch []byte
+	if sink.Each != nil || (start|end)%lanes.BlockLen != 0 {
+		if scratch, err = x.Alloc(array.PieceLen, width); err != nil {
+			return err
+		}
+		defer x.Free(scratch)
+	}
+	for from := start; from < end; {
+		skip, blocks := from%lanes.BlockLen, a.blocks[from/lanes.BlockLen*lanes.BlockBytes(a.bits):]
+		at, n := from-start, min(end-from, array.PieceLen-skip)
+		var values []byte
+		if sink.Each == nil && skip == 0 && n >= lanes.BlockLen {
+			n = (end - from) / lanes.BlockLen * lanes.BlockLen
+			values = sink.Dst[at*width:][:n*width]
+			lanes.Unpack(values, blocks, width, a.bits, sink.Add)
+			exceptions.Apply(at, values)
+			from += n
+			continue
+		}
+		lanes.Unpack(scratch[:intstats.Blocks(skip+n)*lanes.BlockLen*width], blocks, width, a.bits, sink.Add)
+		values = scratch[skip*width:][:n*width]
+		exceptions.Apply(at, values)
+		if sink.Each == nil {
+			copy(sink.Dst[at*width:], values)
+		} else if err := sink.Each(at, values); err != nil {
+			return err
+		}
+		from += n
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package bitpacked
+
+import (
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/internal/intstats"
+	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/internal/kernel/lanes"
+	"github.com/vortex/vortex/internal/patches"
+	"github.com/vortex/vortex/registry"
+)
+
+// Pack returns the integers of a, each less base with wrapping, in the given number
+// of bits. Differences that need more become patches. It is for schemes that know
+// that their child should be bit-packed, and so spare the compressor the search.
+func Pack(x *array.Exec, a array.Fixed, base uint64, bits int) (array.Array, error) {
+	dt, data := a.DType(), a.Data()
+	width := dt.Width()
+	if !dt.IsInteger() || bits < 0 || bits > 8*width {
+		return nil, format.Invalidf("cannot pack %s into %d bits", dt, bits)
+	}
+	blocks, err := x.Alloc(intstats.Blocks(a.Len()), lanes.BlockBytes(bits))
+	if err != nil {
+		return nil, err
+	}
+	whole := a.Len() / lanes.BlockLen
+	lanes.Pack(blocks, data[:whole*lanes.BlockLen*width], width, bits, base)
+	if tail := data[whole*lanes.BlockLen*width:]; len(tail) > 0 {
+		padded, err := x.Alloc(lanes.BlockLen, width)
+		if err != nil {
+			return nil, err
+		}
+		defer x.Free(padded)
+		kernel.Ramp(padded[copy(padded, tail):], width, base, 0)
+		lanes.Pack(blocks[whole*lanes.BlockBytes(bits):], padded, width, bits, base)
+	}
+	out := &packed{Base: array.NewBase(dt, a.Len()), blocks: blocks, bits: bits, valid: a.Validity().AsArray()}
+	out.patches, err = outliers(x, a, base, bits)
+	return out, err
+}
+
+func outliers(x *array.Exec, a array.Fixed, base uint64, bits int) (*patches.Patches, error) {
+	outside, err := intstats.Outside(x, a, base, 1<<bits-1)
+	if err != nil {
+		return nil, err
+	}
+	defer x.Free(outside.Bytes())
+	positions, err := patches.Ones(x, a.Validity().Mask(outside))
+	if err != nil || len(positions) == 0 {
+		return nil, err
+	}
+	values, err := patches.Pick(x, a, positions, base)
+	if err != nil {
+		return nil, err
+	}
+	return patches.New(x, a.Len(), positions, values)
+}
+
+func estimate(x *array.Exec, in *registry.Input) (int, error) {
+	plan, err := intstats.Of(in).Frame(x)
+	if err != nil || plan.Base != 0 {
+		return registry.Skip, err
+	}
+	return plan.Size, nil
+}
+
+func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
+	stats := intstats.Of(in)
+	plan, err := stats.Frame(x)
+	if err != nil {
+		return nil, err
+	}
+	if plan.Base != 0 {
+		plan = stats.ZeroFrame()
+	}
+	// Rust Vortex takes a full width for a mistake in places, so the top bit is always patched.
+	return Pack(x, stats.Array, 0, min(plan.Bits, 8*in.Array.DType().Width()-1))
+}
