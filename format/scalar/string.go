@@ -8,6 +8,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/internal/variant"
 )
 
 // Formatter is an extension type that prints its own values. Others print their storage.
@@ -17,7 +18,7 @@ type Formatter interface {
 	FormatValue(storage Scalar) string
 }
 
-// String returns the value as people read it. Text is quoted, and decimals are exact.
+// String returns the value as people read it. Text is quoted, decimals are exact, and variants are JSON.
 func (s Scalar) String() string {
 	if !s.valid {
 		return "null"
@@ -45,6 +46,11 @@ func (s Scalar) String() string {
 		return s.join("[", "]", func(i int) string { return s.items[i].String() })
 	case dtype.KindMap:
 		return s.join("{", "}", func(i int) string { return s.items[i].items[0].String() + ": " + s.items[i].items[1].String() })
+	case dtype.KindVariant:
+		if text, err := variant.AppendJSON(nil, []byte(s.items[0].data), []byte(s.items[1].data)); err == nil {
+			return string(text)
+		}
+		return s.Storage().String()
 	default:
 		return s.Storage().String()
 	}

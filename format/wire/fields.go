@@ -142,13 +142,21 @@ func (m Fields) Bytes(number int) []byte { return m.last(number, true).bytes }
 // Message returns a nested message, whose errors are also this one's.
 func (m Fields) Message(number int) Fields { return parseFields(m.Bytes(number), m.err) }
 
-// Messages returns each occurrence of a repeated nested message.
-func (m Fields) Messages(number int) (messages []Fields) {
+// Repeated returns each occurrence of a repeated length-delimited field.
+func (m Fields) Repeated(number int) (values [][]byte) {
 	m.last(number, true)
 	for _, f := range m.fields {
 		if int(f.number) == number {
-			messages = append(messages, parseFields(f.bytes, m.err))
+			values = append(values, f.bytes)
 		}
+	}
+	return values
+}
+
+// Messages returns each occurrence of a repeated nested message.
+func (m Fields) Messages(number int) (messages []Fields) {
+	for _, message := range m.Repeated(number) {
+		messages = append(messages, parseFields(message, m.err))
 	}
 	return messages
 }

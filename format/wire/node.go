@@ -131,6 +131,18 @@ func (unreadable) Encoding() array.Encoding { return "unreadable" }
 
 func (a unreadable) Decode(*array.Exec, array.Rows) (array.Array, error) { return nil, a.err }
 
+// Inner reads the node that this one disguises, as by compressing its buffers. That node
+// has this one's dtype and length, its first children, and another ID. It returns nil after an error.
+func (n *Node) Inner(id format.WireID, metadata []byte, buffers []Buffer, children int) array.Array {
+	n.Require(0 <= children && children <= n.NumChildren(), "%d inner children of %d", children, n.NumChildren())
+	if n.Require(id != n.ID, "it holds another of its kind"); n.err != nil {
+		return nil
+	}
+	var inner array.Array
+	inner, n.err = Read(n.x, n.resolver, &Tree{id, metadata, buffers, n.tree.Children[:children]}, n.DType, n.Len)
+	return inner
+}
+
 // Valid reads child i, if there is one, as the node's validity: a bool array that is
 // true for valid rows, and still encoded. Nil stands for no nulls. Under a dtype that
 // is not nullable, the child must say that all rows are valid.
