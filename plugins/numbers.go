@@ -6,10 +6,8 @@ import (
 	"github.com/vortex/vortex/plugins/encoding/bitpacked"
 	"github.com/vortex/vortex/plugins/encoding/bytebool"
 	"github.com/vortex/vortex/plugins/encoding/datetimeparts"
-	"github.com/vortex/vortex/plugins/encoding/decimal"
 	"github.com/vortex/vortex/plugins/encoding/decimalparts"
 	"github.com/vortex/vortex/plugins/encoding/delta"
-	"github.com/vortex/vortex/plugins/encoding/dict"
 	"github.com/vortex/vortex/plugins/encoding/frame"
 	"github.com/vortex/vortex/plugins/encoding/patched"
 	"github.com/vortex/vortex/plugins/encoding/rle"
@@ -27,6 +25,5 @@ func numbers() []registry.Plugin {
 		sequence.Plugin(), bitpacked.Plugin(), frame.Plugin(), zigzag.Plugin(), delta.Plugin(),
 		runend.Plugin(), rle.Plugin(), sparse.Plugin(), alp.Plugin(), alprd.Plugin(),
 		datetimeparts.Plugin(), decimalparts.Plugin(), bytebool.Plugin(), patched.Plugin(),
-		dict.Plugin(), decimal.Plugin(),
 	}
 }
