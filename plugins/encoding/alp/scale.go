@@ -1,6 +1,7 @@
 package alp
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/vortex/vortex/internal/kernel"
@@ -50,6 +51,6 @@ func (s *scale[F]) decode(i int64) F { return F(F(F(i)*s.upF) * s.downE) }
 // encoding its constant, so this has to be the very integer that it would choose.
 func (s *scale[F]) encode(v F) (int64, bool) {
 	rounded := F(F(F(v*s.upE)*s.downF)+s.rounder) - s.rounder
-	// The division tells -0.0, which no integer gives, from 0.0.
-	return int64(rounded), F(rounded*s.upF)*s.downE == v && rounded < s.limit && rounded > -s.limit && (v != 0 || 1/v > 0)
+	i := int64(rounded)
+	return i, math.Float64bits(float64(s.decode(i))) == math.Float64bits(float64(v)) && rounded < s.limit && rounded > -s.limit
 }
