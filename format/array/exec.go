@@ -44,8 +44,14 @@ func (x *Exec) Context() context.Context { return x.ctx }
 // Limits returns the limits, with defaults filled in.
 func (x *Exec) Limits() format.Limits { return x.limits }
 
-// Reserved returns the bytes that count towards the limit so far.
-func (x *Exec) Reserved() int { return x.used }
+// Reserved returns the bytes that count towards the limits of x and of those that it holds.
+func (x *Exec) Reserved() int {
+	total := x.used
+	for _, other := range x.held {
+		total += other.Reserved()
+	}
+	return total
+}
 
 // Reserve counts n values of the given size towards the limit. Call it before
 // allocating, other than through x, for a length that a file claims.

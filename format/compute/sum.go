@@ -138,3 +138,9 @@ func (t *Total) Value() (scalar.Scalar, error) {
 	}
 	return sum, nil
 }
+
+// Merge adds a total of other arrays of the same dtype.
+func (t *Total) Merge(o Total) {
+	t.dt, t.float, t.wraps = o.dt, t.float+o.float, t.wraps+o.wraps
+	t.add(o.exact)
+}

@@ -1,0 +1,78 @@
+package reader
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/expr"
+	"github.com/vortex/vortex/internal/safely"
+)
+
+// readFunc returns the chosen rows at a path. The plan's own paths are numbered first, and then the filter's.
+type readFunc func(x *array.Exec, path expr.Path, number int, rows array.Rows) (array.Array, error)
+
+// batch makes the batch of those of rows that pass, in x, or nil if none does. Before it
+// reads the output it tells passed, if set, which those are.
+func (p *plan) batch(x *array.Exec, rows array.Rows, read readFunc, passed func(array.Rows)) (b *Batch, err error) {
+	err = safely.Do(func() (err error) {
+		if p.filter != nil {
+			rows, err = p.filter.Eval(x, rows, func(column int, rows array.Rows) (array.Array, error) {
+				return read(x, p.filter.Columns()[column], len(p.paths)+column, rows)
+			})
+		}
+		if err != nil || rows.Len() == 0 {
+			return err
+		}
+		if passed != nil {
+			passed(rows)
+		}
+		b = &Batch{x: x, rows: rows}
+		if b.Array, err = p.readOutput(x, rows, read); err != nil {
+			return err
+		}
+		if err := p.complete(b); err != nil {
+			start, end := rows.Bounds()
+			return fmt.Errorf("rows %d to %d: %w", start, end, err)
+		}
+		return nil
+	})
+	if err != nil || b == nil {
+		x.Release()
+		return nil, err
+	}
+	return b, nil
+}
+
+func (p *plan) readOutput(x *array.Exec, rows array.Rows, read readFunc) (array.Array, error) {
+	if !p.projected {
+		return read(x, p.paths[0], 0, rows)
+	}
+	fields := make([]array.Array, len(p.paths))
+	for i, path := range p.paths {
+		var err error
+		if fields[i], err = read(x, path, i, rows); err != nil {
+			return nil, fmt.Errorf("column %q: %w", path.Name, err)
+		}
+	}
+	return array.NewStruct(p.dt, rows.Len(), fields, array.Validity{})
+}
+
+// settle delivers the outcome of some rows. Those that were too much for one batch are done again in halves.
+func (p *plan) settle(rows array.Rows, b *Batch, err error, redo func(array.Rows) (*Batch, error), deliver func(*Batch) error) error {
+	if errors.Is(err, format.ErrLimit) && rows.Len() > 1 && !p.wholeChunks {
+		for _, half := range []array.Rows{array.Range(0, rows.Len()/2), array.Range(rows.Len()/2, rows.Len())} {
+			part := rows.Pick(half)
+			b, err := redo(part)
+			if err := p.settle(part, b, err, redo, deliver); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err != nil || b == nil {
+		return err
+	}
+	return deliver(b)
+}

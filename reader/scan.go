@@ -1,0 +1,150 @@
+package reader
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/builder"
+	"github.com/vortex/vortex/format/compute"
+	"github.com/vortex/vortex/format/expr"
+	"github.com/vortex/vortex/internal/safely"
+)
+
+// Scan yields the file's rows in batches, in order, working on several at once. After an
+// error it yields no more. Leaving the loop early, or cancelling ctx, stops all its work.
+func (f *File) Scan(ctx context.Context, opts ...ScanOption) iter.Seq2[*Batch, error] {
+	return func(yield func(*Batch, error) bool) {
+		p, err := newPlan(f.dt, f.NumRows(), opts)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		out := output{query: &p.query, yield: yield}
+		switch {
+		case p.limited && p.limit == 0:
+		case p.taking:
+			// Each window is a pass over the file, so it takes several batches' worth.
+			const batchesInWindow = 8
+			window := min(p.batchRows, 1<<20) * batchesInWindow
+			err = take(f.newExec(ctx), p, &out, window, func(inner *plan, rows array.Rows, deliver func(*Batch) error) error {
+				return f.scan(ctx, inner, rows, deliver)
+			})
+		default:
+			err = f.scan(ctx, p, array.Range(int(p.start), int(p.end)), out.deliver)
+		}
+		out.end(err)
+	}
+}
+
+// ReadAll returns all the rows that [File.Scan] would yield, as one array whose top level is canonical.
+func (f *File) ReadAll(ctx context.Context, opts ...ScanOption) (array.Array, error) {
+	dt, err := f.ScanDType(opts...)
+	if err != nil {
+		return nil, err
+	}
+	var parts []array.Array
+	for batch, err := range f.Scan(ctx, opts...) {
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, batch.Array)
+	}
+	return builder.Concat(f.newExec(ctx), dt, parts...)
+}
+
+// errEnough ends a scan whose caller wants no more.
+var errEnough = errors.New("enough rows")
+
+// output hands batches to the caller, up to the limit.
+type output struct {
+	*query
+	yield func(*Batch, error) bool
+	rows  int64
+}
+
+func (o *output) deliver(b *Batch) error {
+	if left := o.limit - o.rows; o.limited && int64(b.Len()) > left {
+		if err := safely.Do(func() error { return o.truncate(b, int(left)) }); err != nil {
+			return err
+		}
+	}
+	if o.rows += int64(b.Len()); !o.yield(b, nil) || o.limited && o.rows == o.limit {
+		return errEnough
+	}
+	return nil
+}
+
+func (o *output) end(err error) {
+	if o.report != nil {
+		o.report.Rows += o.rows
+	}
+	if err != nil && !errors.Is(err, errEnough) {
+		o.yield(nil, err)
+	}
+}
+
+// scan is one pass over some rows of a file, in their order.
+type scan struct {
+	*plan
+	x   *array.Exec
+	src *fetcher
+	// columns are the outputs and then those that the filter tests.
+	columns, outputs, tested []*column
+	pruner                   *pruner
+}
+
+func (f *File) scan(ctx context.Context, p *plan, rows array.Rows, deliver func(*Batch) error) error {
+	// Batches outlive the scan, so only the reading is under the context that ends with it.
+	reading, cancel := context.WithCancel(ctx)
+	s := &scan{plan: p, x: f.newExec(ctx), src: newFetcher(f, f.newExec(ctx), f.newExec(reading))}
+	defer s.account()
+	defer s.src.close()
+	defer cancel()
+	if err := safely.Do(func() error { return s.prepare(&rows) }); err != nil {
+		return err
+	}
+	return s.run(reading, cancel, rows, deliver)
+}
+
+// prepare finds the columns, and empties rows if the file's statistics rule them all out.
+func (s *scan) prepare(rows *array.Rows) (err error) {
+	f := s.src.file
+	for _, path := range s.paths {
+		s.outputs = append(s.outputs, f.column(path))
+	}
+	if s.columns = s.outputs; s.filter == nil {
+		return nil
+	}
+	for _, path := range s.filter.Columns() {
+		s.tested = append(s.tested, f.column(path))
+	}
+	if s.columns = slices.Concat(s.outputs, s.tested); s.noPruning {
+		return nil
+	}
+	if s.filter.Excludes(func(column int) *compute.Stats { return f.fileStats(s.tested[column]) }) {
+		s.pruner, *rows = &pruner{skippedRows: int64(rows.Len()), skippedZones: 1}, array.Rows{}
+		return nil
+	}
+	s.pruner, err = newPruner(s.x, s.src, s.filter, s.tested)
+	return err
+}
+
+func (s *scan) account() {
+	if r := s.report; r != nil {
+		used := s.src.usage.load()
+		if r.Bytes, r.Reads = r.Bytes+used.Bytes, r.Reads+used.Reads; s.pruner != nil {
+			r.ZonesSkipped, r.RowsSkipped = r.ZonesSkipped+s.pruner.skippedZones, r.RowsSkipped+s.pruner.skippedRows
+		}
+	}
+}
+
+// process makes the batch of some of a task's rows, or nil if none passes.
+func (s *scan) process(t *task, rows array.Rows) (*Batch, error) {
+	read := func(x *array.Exec, _ expr.Path, i int, rows array.Rows) (array.Array, error) {
+		return s.columns[i].read(x, s.src, rows)
+	}
+	return s.batch(s.x.Fork(), rows, read, func(passed array.Rows) { s.src.load(holding(t.outputs, passed)) })
+}
