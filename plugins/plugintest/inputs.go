@@ -267,7 +267,7 @@ func (c *checker) checkTree(x *array.Exec, t *wire.Tree, want *model) error {
 			return fmt.Errorf("%s written again: %w", describe(rows), err)
 		}
 	}
-	if err := c.checkFile(a, want); err != nil {
+	if err := c.checkFile(x, a, want); err != nil {
 		return fmt.Errorf("through a file: %w", err)
 	}
 	return c.checkDamage(t, want.array.DType(), n)
