@@ -21,8 +21,8 @@ import (
 
 // A row group is held in memory, compressed, until it reaches either size.
 const (
-	groupRows  = 1 << 20
-	groupBytes = 32 << 20
+	groupRows  = 1 << 17
+	groupBytes = 16 << 20
 )
 
 // Write writes the records as a Parquet file, compressed with Snappy. It does not close w.

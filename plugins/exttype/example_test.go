@@ -1,6 +1,7 @@
 package exttype_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +13,10 @@ import (
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
+	"github.com/vortex/vortex/plugins"
+	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"
+	"github.com/vortex/vortex/writer"
 )
 
 // int8Range is the integers from lower up to upper. A null bound is no bound.
@@ -98,4 +102,33 @@ func Example() {
 	// [[5,) (,) null]
 	// int8range?: the bounds are out of order
 	// int8range? has no order
+}
+
+func Example_upgrade() {
+	ctx := context.Background()
+	known := plugins.Default()
+	if err := known.Register(rangePlugin); err != nil {
+		log.Fatal(err)
+	}
+
+	// A file as an older program wrote it.
+	storage := must(array.Table(
+		array.Child{Name: "lower", Array: array.FromSlice([]int32{1, 10})},
+		array.Child{Name: "upper", Array: array.FromSlice([]int32{2, 20})}))
+	older := must(array.TrustedWrap(dtype.Opaque(int8Range{}.ID(), nil, olderStorage), storage))
+	var data bytes.Buffer
+	w := must(writer.New(ctx, &data, older.DType(), writer.Registry(known), writer.Editions("ranges")))
+	if err := errors.Join(w.Write(older), w.Close()); err != nil {
+		log.Fatal(err)
+	}
+
+	// With the plugin it is upgraded. Without, it is opaque.
+	for _, r := range []*registry.Registry{known, plugins.Default()} {
+		file := must(reader.New(ctx, reader.Bytes(data.Bytes()), reader.Registry(r)))
+		values := must(array.Scalars(array.NewExec(ctx, format.Limits{}), must(file.ReadAll(ctx))))
+		fmt.Println(file.DType().Storage(), values)
+	}
+	// Output:
+	// struct<lower: i64?, upper: i64?> [[1,2) [10,20)]
+	// struct<lower: i32, upper: i32> [{lower: 1, upper: 2} {lower: 10, upper: 20}]
 }

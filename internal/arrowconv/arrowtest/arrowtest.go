@@ -18,7 +18,7 @@ import (
 // Array returns the array of a JSON list. Extension values are given as their storage.
 func Array(tb testing.TB, t arrow.DataType, values string) arrow.Array {
 	tb.Helper()
-	a, _, err := array.FromJSON(memory.NewGoAllocator(), arrowconv.StorageOf(t), strings.NewReader(values), array.WithUseNumber())
+	a, _, err := array.FromJSON(memory.NewGoAllocator(), arrowconv.StorageOf(t), strings.NewReader(values))
 	require.NoError(tb, err, "%s", t)
 	if ext, ok := t.(arrow.ExtensionType); ok {
 		return array.NewExtensionArrayWithStorage(ext, a)
