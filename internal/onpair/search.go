@@ -100,7 +100,8 @@ func (d *Dict) NewFinder(needle []byte) *Finder {
 		n := textrows.NewNeedle(needle)
 		f.steps, f.goal = make([]textrows.Step, d.Len()), n.Goal()
 		for code := range f.steps {
-			f.steps[code] = n.Step(d.token(code))
+			start, end := d.offsets[code], d.offsets[code+1]
+			f.steps[code] = n.PaddedStep((*[MaxTokenLen]byte)(d.bytes[start:]), int(end-start))
 		}
 	}
 	return f

@@ -47,6 +47,21 @@ func (n *Needle) Step(token []byte) Step {
 	return Step(mismatches | uint64(len(token)))
 }
 
+// PaddedStep is [Needle.Step] for a token of 1 to 16 bytes at the start of padded.
+// It does more work, but no branch depends on the length.
+func (n *Needle) PaddedStep(padded *[16]byte, length int) Step {
+	var after [16]uint64
+	var mismatches uint64
+	for i := 0; i < len(padded); i += 4 {
+		a := mismatches>>1 | n.mismatch[padded[i]]
+		b := a>>1 | n.mismatch[padded[i+1]]
+		c := b>>1 | n.mismatch[padded[i+2]]
+		mismatches = c>>1 | n.mismatch[padded[i+3]]
+		after[i], after[i+1], after[i+2], after[i+3] = a, b, c, mismatches
+	}
+	return Step(after[(length-1)&15] | uint64(length))
+}
+
 // Goal returns the argument for [State.Reached].
 func (n *Needle) Goal() State { return n.found }
 

@@ -12,6 +12,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/vortex/vortex/internal/kernel"
 )
 
 // ErrOffsets reports row offsets that decrease or pass the end of their data.
@@ -19,14 +21,7 @@ var ErrOffsets = errors.New("row offsets decrease or pass the end of the data")
 
 // Check returns ErrOffsets unless offsets delimit rows within n elements.
 func Check(offsets []uint32, n int) error {
-	var last uint32
-	for _, offset := range offsets {
-		if offset < last {
-			return ErrOffsets
-		}
-		last = offset
-	}
-	if uint64(last) > uint64(n) {
+	if len(offsets) > 0 && (!kernel.Sorted(offsets) || uint64(offsets[len(offsets)-1]) > uint64(n)) {
 		return ErrOffsets
 	}
 	return nil

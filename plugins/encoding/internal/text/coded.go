@@ -111,7 +111,7 @@ func (a *Coded) MatchWith(x *array.Exec, rows array.Rows, p *array.Predicate, se
 		return matches, false, err
 	}
 	// So many rows keep their offsets and codes in cache, and fill whole bytes of the bitmap.
-	const step = 4096
+	const step = 16 << 10
 	for at := start; at < end; at += step {
 		offsets, err := array.DecodeOffsets(x, a.Offsets, array.Range(at, min(at+step, end)+1), a.NumCodes)
 		if err == nil {

@@ -14,6 +14,8 @@ type Column struct {
 	Data     []byte
 	Offsets  []uint32
 	Validity array.Validity
+
+	hasDeltas bool // offsets will be stored as their differences
 }
 
 // ColumnOf returns the values of an input of text or binary. Schemes share the result.
@@ -26,6 +28,7 @@ func ColumnOf(x *array.Exec, in *registry.Input) (Column, error) {
 		var a *array.Bytes
 		if a, p.err = array.As[*array.Bytes](x, in.Array, array.All(in.Array)); p.err == nil {
 			p.Validity = a.Validity()
+			p.hasDeltas = in.Compact && in.Target.Permits("vortex.pco")
 			p.Data, p.Offsets, p.err = a.Packed(x)
 		}
 		return p
@@ -60,6 +63,9 @@ func (c Column) Coded(x *array.Exec, like array.Array, codeOffsets []uint32) (Co
 // OffsetsSize estimates the bytes in a node and in the packed boundaries of the rows
 // among so many elements.
 func (c Column) OffsetsSize(elements int) int {
+	if c.hasDeltas {
+		elements /= c.Len()
+	}
 	return c.packedSize(elements) + len(c.Validity.Bits().Bytes())
 }
 

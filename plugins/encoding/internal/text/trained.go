@@ -19,19 +19,22 @@ type trained[E Encoder] struct {
 
 // suits reports whether a chunk compresses about as the first did. A gain counts as
 // drift too, as a table trained on the new text would gain more.
-func (t trained[E]) suits(text, size int) bool {
-	const tolerance = 0.06 // above the noise of an estimate
+func (t trained[E]) suits(text, size int, compact bool) bool {
+	tolerance := 0.06 // above the noise of an estimate
+	if compact {
+		tolerance = 0.015
+	}
 	drift := float64(size) / float64(text) / (float64(t.size) / float64(t.text))
 	return math.Abs(drift-1) < tolerance && text/2 < t.text && t.text/2 < text
 }
 
-// Fit returns an encoder for a column that has some text, and its estimate. That is
+// Fit returns an encoder for a column, and its estimate. That is
 // the encoder of an earlier chunk while the text stays alike, and otherwise a new one.
 func Fit[E Encoder](in *registry.Input, c Column, train func() E) (encoder E, size int) {
 	fit := registry.Memo(in, func() trained[E] {
-		if in.State != nil && !in.Compact {
+		if in.State != nil {
 			if old, ok := (*in.State).(trained[E]); ok {
-				if size := old.encoder.Estimate(c.Data, c.Offsets); old.suits(len(c.Data), size) {
+				if size := old.encoder.Estimate(c.Data, c.Offsets); old.suits(len(c.Data), size, in.Compact) {
 					return trained[E]{old.encoder, len(c.Data), size}
 				}
 			}
