@@ -20,7 +20,7 @@ import (
 )
 
 // maxCascade is the most schemes on one path. Deeper trees rarely pay, and are slower to read.
-const maxCascade = 4
+const maxCascade = 5
 
 // Compressor is safe for concurrent use.
 type Compressor struct {

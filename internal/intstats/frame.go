@@ -2,9 +2,9 @@ package intstats
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
-	"sort"
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
@@ -13,6 +13,9 @@ import (
 
 // Frame is a way to bit-pack: each value less Base, in Bits bits, with a patch for
 // each that does not fit.
+//
+// No value is below the base, not even a patched one. The format could hold that, but
+// Rust Vortex filters on the distances, and would lose those rows.
 type Frame struct {
 	Base uint64
 	Bits int
@@ -46,19 +49,33 @@ func frameSize(f Frame, n int) int {
 	return size
 }
 
-// ZeroFrame returns the frame from zero that holds the greatest value.
-func (s *Stats) ZeroFrame() Frame {
-	return Frame{Bits: bits.Len64((s.Least + s.Span) & s.mask)}
-}
+// HasNegative reports whether a value is below zero.
+func (s *Stats) HasNegative() bool { return s.key(s.Least) < s.flip }
 
-// Frame returns the frame that makes the integers smallest. A sample suggests frames that
-// leave out the outliers on both sides; counting their patches then settles the choice.
+// Wraps reports whether the distances from the least value overflow a signed type.
+func (s *Stats) Wraps() bool { return s.flip != 0 && s.Span >= s.flip }
+
+// Frame returns the frame that makes the integers smallest. A sample suggests frames
+// that leave out the greatest values; counting their patches then settles the choice.
 func (s *Stats) Frame(x *array.Exec) (Frame, error) {
 	if s.frame != nil {
 		return *s.frame, nil
 	}
 	best := s.FullFrame()
-	for _, f := range s.suggest(best.Size) {
+	var frames []Frame
+	if !s.HasNegative() {
+		frames = s.suggest(0, func(distance uint64) uint64 { return distance + s.Least })
+	}
+	if s.Least != 0 && !s.patchless && !s.Wraps() {
+		frames = append(frames, s.suggest(s.Least, func(distance uint64) uint64 { return distance })...)
+	}
+	slices.SortStableFunc(frames, bySize)
+	const finalists = 3
+	for _, f := range frames[:min(len(frames), finalists)] {
+		// A sample can be this far out.
+		if f.Size > best.Size+best.Size/16 {
+			break
+		}
 		outside, err := Outside(x, s.Array, f.Base, 1<<f.Bits-1)
 		if err != nil {
 			return best, err
@@ -72,6 +89,41 @@ func (s *Stats) Frame(x *array.Exec) (Frame, error) {
 	return best, nil
 }
 
+func bySize(a, b Frame) int { return cmp.Compare(a.Size, b.Size) }
+
+// FoldedSize returns about what signed integers take when their magnitudes are packed
+// with patches, or the greatest int if that would be no narrower than the full frame.
+func (s *Stats) FoldedSize() int {
+	spare := 64 - 8*s.width
+	frames := s.suggest(0, func(distance uint64) uint64 {
+		v := int64(distance+s.Least) << spare >> spare
+		return uint64(v<<1 ^ v>>63)
+	})
+	if len(frames) == 0 {
+		return math.MaxInt
+	}
+	return wire.NodeOverhead + slices.MinFunc(frames, bySize).Size
+}
+
+// suggest returns the frames at base that are narrower than the full one and hold most of
+// the sample. Stored returns what is packed for a value, given its distance from the least.
+func (s *Stats) suggest(base uint64, stored func(distance uint64) uint64) (frames []Frame) {
+	sample := s.distances()
+	var byWidth [65]int
+	for _, d := range sample {
+		byWidth[bits.Len64(stored(d))]++
+	}
+	missed := len(sample) - byWidth[0]
+	for width := 1; width < s.Bits(); width++ {
+		if missed -= byWidth[width]; missed <= len(sample)/4 {
+			f := Frame{Base: base, Bits: width}
+			f.Size = s.patchedSize(f, int(int64(missed)*int64(s.Array.Len())/int64(len(sample))))
+			frames = append(frames, f)
+		}
+	}
+	return frames
+}
+
 func (s *Stats) patchedSize(f Frame, patches int) int {
 	n := s.Array.Len()
 	size := frameSize(f, n) + s.ValiditySize
@@ -80,89 +132,4 @@ func (s *Stats) patchedSize(f Frame, patches int) int {
 		size += IndexSize(patches, n) + PackedSize(patches, s.Bits(), s.width) + wire.NodeOverhead + patches/2
 	}
 	return size
-}
-
-// suggest returns the few frames that the sample expects to take least, if that is near limit or below.
-func (s *Stats) suggest(limit int) []Frame {
-	if s.Bits() < 2 || !s.isClustered() {
-		return nil
-	}
-	sample := slices.Clone(s.distances())
-	slices.Sort(sample)
-	// Rust Vortex takes the distances of a sorted array to be sorted too, and checks some.
-	anchored := s.seemsSorted()
-	var frames []Frame
-	for width := s.Bits() - 1; width > 0; width-- {
-		span := uint64(1)<<width - 1
-		from, to := densest(sample, span, anchored)
-		missed := len(sample) - (to - from)
-		if missed > len(sample)/2 {
-			break
-		}
-		f := Frame{Base: s.place(sample[from], sample[to-1], span, anchored), Bits: width}
-		f.Size = s.patchedSize(f, int(int64(missed)*int64(s.Array.Len())/int64(len(sample))))
-		if f.Size < limit+limit/16 && (f.Base == 0 || !s.patchless) {
-			frames = append(frames, f)
-		}
-	}
-	slices.SortStableFunc(frames, func(a, b Frame) int { return cmp.Compare(a.Size, b.Size) })
-	return frames[:min(len(frames), 3)]
-}
-
-// isClustered reports whether most of the sample could fit one bit fewer. It spares
-// evenly spread values the search.
-func (s *Stats) isClustered() bool {
-	const buckets = 16
-	var counts [buckets]int
-	shift := s.Bits() - 4
-	if shift < 0 {
-		return true
-	}
-	for _, d := range s.distances() {
-		counts[d>>shift]++
-	}
-	for start, inside := 0, 0; start < buckets; start++ {
-		if inside += counts[start]; start > buckets/2 {
-			inside -= counts[start-buckets/2-1]
-		}
-		if 8*inside >= 7*len(s.distances()) {
-			return true
-		}
-	}
-	return false
-}
-
-// seemsSorted is true of every sorted array.
-func (s *Stats) seemsSorted() bool { return slices.IsSorted(s.distances()) }
-
-// densest returns the longest stretch of a sorted sample that a span holds.
-func densest(sample []uint64, span uint64, anchored bool) (from, to int) {
-	if anchored {
-		return 0, sort.Search(len(sample), func(i int) bool { return sample[i] > span })
-	}
-	start := 0
-	for i, d := range sample {
-		for d-sample[start] > span {
-			start++
-		}
-		if i+1-start > to-from {
-			from, to = start, i+1
-		}
-	}
-	return from, to
-}
-
-// place returns a base for a span that holds the distances from lo to hi.
-func (s *Stats) place(lo, hi, span uint64, anchored bool) uint64 {
-	zero := (s.flip - s.key(s.Least)) & s.mask // as a distance, which wraps if zero is below the least
-	base := lo - min(lo, (span-(hi-lo))/2)
-	switch positive := s.key(s.Least) >= s.flip; {
-	case positive && s.Least <= span && hi <= span-s.Least:
-		return 0
-	case anchored || hi <= span:
-		base = 0
-	case !positive && zero <= lo && hi-zero <= span:
-		return 0
-	}
-	return (s.Least + min(base, s.Span-span)) & s.mask
 }

@@ -17,12 +17,15 @@ type Piece struct {
 }
 
 const (
-	// pieceCost is the two nodes of a piece and its offset, and as much again and
-	// more for the time that they take to read.
-	pieceCost = 224
+	// pieceSize is the two nodes of a piece, and its offset.
+	pieceSize = 112
 	// maxPieceBlocks bounds the search. At this length the nodes hardly count.
 	maxPieceBlocks = 32
 )
+
+// pieceCost is what a further piece has to save. Reading its nodes takes longer than
+// unpacking several blocks, which counts most in the long arrays of large files.
+func (s *Stats) pieceCost() int { return pieceSize * min(8, 2+len(s.blocks)/8) }
 
 // Pieces returns the cheapest way to cut the integers into frames, and about what
 // that takes. It returns none if the values do not drift.
@@ -43,7 +46,7 @@ func (s *Stats) drifts() bool {
 		size += s.piece(block, i, i+1).Size
 	}
 	whole := len(s.blocks) * lanes.BlockBytes(s.Bits())
-	return len(s.blocks) > 1 && size+whole/32+pieceCost < whole
+	return len(s.blocks) > 1 && size+whole/32+s.pieceCost() < whole
 }
 
 // piece returns the blocks from first up to end as one piece, with the size of its values alone.
@@ -64,14 +67,14 @@ func (s *Stats) cut() {
 		size, first int
 		last        keyRange
 	}
-	best := make([]prefix, len(s.blocks)+1)
+	best, cost := make([]prefix, len(s.blocks)+1), s.pieceCost()
 	for end := 1; end < len(best); end++ {
 		best[end].size = math.MaxInt
 		r, rows := s.blocks[end-1], min(s.Array.Len(), end*lanes.BlockLen)
 		for first := end - 1; first >= max(0, end-maxPieceBlocks); first-- {
 			r = r.union(s.blocks[first])
 			values := min((end-first)*lanes.BlockBytes(r.bits()), (rows-first*lanes.BlockLen)*s.width)
-			if size := best[first].size + pieceCost + values; size <= best[end].size {
+			if size := best[first].size + cost + values; size <= best[end].size {
 				best[end] = prefix{size, first, r}
 			}
 		}
@@ -80,5 +83,5 @@ func (s *Stats) cut() {
 		s.pieces = append(s.pieces, s.piece(best[end].last, best[end].first, end))
 	}
 	slices.Reverse(s.pieces)
-	s.piecesSize = best[len(s.blocks)].size - len(s.pieces)*pieceCost/2 + 2*LeafSize + s.ValiditySize
+	s.piecesSize = best[len(s.blocks)].size - len(s.pieces)*(cost-pieceSize) + 2*LeafSize + s.ValiditySize
 }

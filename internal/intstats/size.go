@@ -28,7 +28,7 @@ func IndexSize(count, n int) int {
 	size := PackedSize(count, all, 1<<bits.Len(uint(max(0, all-1)/8)))
 	if blocks := Blocks(count); blocks > 1 {
 		// Each piece spans only its share of the rows, and has two nodes.
-		size = min(size, blocks*(lanes.BlockBytes(bits.Len(uint(n/blocks)))+pieceCost))
+		size = min(size, blocks*(lanes.BlockBytes(bits.Len(uint(n/blocks)))+2*pieceSize))
 	}
 	return size
 }
@@ -95,7 +95,7 @@ func (s *Stats) ValuesSize(count int) int {
 			for _, block := range s.blocks[i*len(s.blocks)/blocks : (i+1)*len(s.blocks)/blocks] {
 				r = r.union(block)
 			}
-			pieces += lanes.BlockBytes(r.bits()) + pieceCost
+			pieces += lanes.BlockBytes(r.bits()) + 2*pieceSize
 		}
 		size = min(size, pieces)
 	}

@@ -32,7 +32,6 @@ type Stats struct {
 	patchless bool
 
 	sample     []uint64
-	step       uint64
 	frame      *Frame
 	pieces     []Piece
 	piecesSize int
@@ -134,24 +133,15 @@ func (s *Stats) Dominant() (word uint64, ok bool) {
 	return (leader + s.Least) & s.mask, 2*count > len(s.distances())
 }
 
-// Step returns the greatest number that divides every distance between values, or 1.
+// Step returns the greatest number that seems to divide every distance between values, or 1.
 func (s *Stats) Step() uint64 {
-	if s.step != 0 {
-		return s.step
-	}
 	step := s.Span
 	for _, d := range s.distances() {
 		if step = gcd(step, d); step <= 1 {
 			break
 		}
 	}
-	for i, previous := 0, s.Least; step > 1 && i < s.Array.Len(); i++ {
-		if word := s.Word(i); word != previous {
-			step, previous = gcd((word-s.Least)&s.mask, step), word
-		}
-	}
-	s.step = max(1, step)
-	return s.step
+	return max(1, step)
 }
 
 func gcd(a, b uint64) uint64 {

@@ -1,6 +1,8 @@
 package bitpacked
 
 import (
+	"math/bits"
+
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/internal/intstats"
@@ -13,6 +15,8 @@ import (
 // Pack returns the integers of a, each less base with wrapping, in the given number
 // of bits. Differences that need more become patches. It is for schemes that know
 // that their child should be bit-packed, and so spare the compressor the search.
+//
+// For Rust Vortex to filter the result correctly, no value may be below base.
 func Pack(x *array.Exec, a array.Fixed, base uint64, bits int) (array.Array, error) {
 	dt, data := a.DType(), a.Data()
 	width := dt.Width()
@@ -64,15 +68,16 @@ func estimate(x *array.Exec, in *registry.Input) (int, error) {
 	return plan.Size, nil
 }
 
+// encode declines negative values, which Rust Vortex does not expect even as patches.
 func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
 	stats := intstats.Of(in)
 	plan, err := stats.Frame(x)
-	if err != nil {
+	if err != nil || stats.HasNegative() {
 		return nil, err
 	}
 	if plan.Base != 0 {
-		plan = stats.ZeroFrame()
+		plan.Bits = bits.Len64(stats.Least + stats.Span)
 	}
-	// Rust Vortex takes a full width for a mistake in places, so the top bit is always patched.
+	// Rust Vortex never packs at the full width, so neither do we.
 	return Pack(x, stats.Array, 0, min(plan.Bits, 8*in.Array.DType().Width()-1))
 }

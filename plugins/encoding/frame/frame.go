@@ -4,6 +4,7 @@
 //	  metadata  the base, as a scalar
 //	  child     each value less the base, with wrapping; it holds the validity
 //
+// Rust Vortex filters on the child, so the base that we write is never above a value.
 // The child has the array's dtype. In early releases it had the unsigned one of that width.
 //
 // The scheme "piecewise" gives each stretch of a drifting array a frame of its own,
@@ -130,7 +131,7 @@ func estimate(x *array.Exec, in *registry.Input) (int, error) {
 func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
 	stats := intstats.Of(in)
 	plan, err := stats.Frame(x)
-	if err != nil {
+	if err != nil || plan.Bits == 8*in.Array.DType().Width() {
 		return nil, err
 	}
 	return pack(x, stats.Array, plan.Base, plan.Bits)

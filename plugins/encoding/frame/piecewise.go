@@ -41,7 +41,7 @@ func encodePieces(x *array.Exec, in *registry.Input) (array.Array, error) {
 	}
 	pieces, _ := stats.Pieces()
 	if len(pieces) == 0 {
-		pieces = []intstats.Piece{{End: in.Array.Len(), Frame: stats.FullFrame()}}
+		pieces = []intstats.Piece{{End: in.Array.Len(), Frame: stats.FullFrame(), Loose: stats.Bits() == 8*dt.Width()}}
 	}
 	chunks, start := make([]array.Array, len(pieces)), 0
 	for i, piece := range pieces {

@@ -1,7 +1,6 @@
 package sequence
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/vortex/vortex/format"
@@ -10,8 +9,8 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/deliver"
 	"github.com/vortex/vortex/internal/intstats"
+	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -49,7 +48,7 @@ func writeGrid(_ *array.Exec, a *grid) (*wire.Parts, error) {
 	}, nil
 }
 
-// findPoints returns the shortest sequence that holds every value, or nil if it is too long.
+// findPoints returns the shortest sequence that seems to hold every value, or nil if it is too long.
 func findPoints(in *registry.Input) *sequence {
 	stats, dt := intstats.Of(in), in.Array.DType()
 	step := stats.Step()
@@ -90,16 +89,45 @@ func encodeGrid(x *array.Exec, in *registry.Input) (array.Array, error) {
 	if points == nil {
 		return nil, nil
 	}
-	values, dt, ptype := in.Array.(array.Fixed), in.Array.DType(), placeType(points.Len())
-	data, err := x.Alloc(values.Len(), ptype.Width())
+	values, dt := in.Array.(array.Fixed), in.Array.DType()
+	wide, err := array.Make[uint16](x, values.Len())
 	if err != nil {
 		return nil, err
 	}
-	width, placeWidth, first, step := dt.Width(), ptype.Width(), points.first[0], points.step[0]
-	mask := uint64(math.MaxUint64) >> (64 - 8*width)
-	for i := range values.Len() {
-		deliver.SetWord(data, placeWidth, i, (deliver.Word(values.Data(), width, i)-first)&mask/step)
+	var onGrid bool
+	switch dt.Width() {
+	case 1:
+		onGrid = place(wide, values.Data(), points)
+	case 2:
+		onGrid = place(wide, array.Values[uint16](values), points)
+	case 4:
+		onGrid = place(wide, array.Values[uint32](values), points)
+	default:
+		onGrid = place(wide, array.Values[uint64](values), points)
 	}
-	places, err := array.NewFixed(ptype.DType().WithNullable(dt.Nullable()), data, values.Validity())
+	if !onGrid {
+		return nil, nil
+	}
+	ptype, data := placeType(points.Len()), kernel.Bytes(wide)
+	kernel.Narrow(data, ptype.Width(), data, 2)
+	places, err := array.NewFixed(ptype.DType().WithNullable(dt.Nullable()), data[:values.Len()*ptype.Width()], values.Validity())
 	return &grid{array.NewBase(dt, values.Len()), places, points}, err
+}
+
+// place finds each value among the points, and reports whether all are there. It divides
+// by multiplying with the step's inverse modulo 2^64, which sends the multiples of the
+// step to their quotients and every other number beyond those.
+func place[T kernel.Unsigned](dst []uint16, values []T, points *sequence) bool {
+	twos := bits.TrailingZeros64(points.step[0])
+	odd := points.step[0] >> twos
+	inverse := odd
+	for odd*inverse != 1 {
+		inverse *= 2 - odd*inverse // Newton's step doubles the bits that are right
+	}
+	first, greatest, dst := T(points.first[0]), uint64(0), dst[:len(values)]
+	for i, v := range values {
+		quotient := bits.RotateLeft64(uint64(v-first)*inverse, -twos)
+		dst[i], greatest = uint16(quotient), max(greatest, quotient)
+	}
+	return greatest < uint64(points.Len())
 }

@@ -40,3 +40,10 @@ func TestShortArraysTakeAByteForAValue(t *testing.T) {
 	values := nodetest.Generate(200, func(_ int, rng *rand.Rand) int64 { return 5000 + 25*rng.Int64N(250) })
 	require.Equal(t, "dict(primitive sequence)", nodetest.Shape(nodetest.Compress(t, array.FromSlice(values))))
 }
+
+func TestOneValueOffTheGridIsKept(t *testing.T) {
+	values := nodetest.Generate(50_000, func(_ int, rng *rand.Rand) int64 { return 600*rng.Int64N(4000) - 1200 })
+	require.Equal(t, "dict(bitpacked sequence)", nodetest.Shape(nodetest.Compress(t, array.FromSlice(values))))
+	values[31_337] = 601
+	require.NotEqual(t, "dict(bitpacked sequence)", nodetest.Shape(nodetest.Compress(t, array.FromSlice(values))))
+}

@@ -21,6 +21,9 @@ func choose(x *array.Exec, in *registry.Input) *plan {
 	return registry.Memo(in, func() *plan {
 		dt, n := in.Array.DType(), in.Array.Len()
 		v := in.Array.(interface{ Validity() array.Validity }).Validity()
+		if dt.IsBytes() && intstats.ServesEarlyReaders(in) {
+			return nil // they read only bools and primitives
+		}
 		if v.NullCount() > n/2 {
 			return &plan{fill: scalar.Null(dt), others: v.Bits()}
 		}
@@ -71,7 +74,7 @@ func estimate(x *array.Exec, in *registry.Input) (int, error) {
 		}
 	default:
 		// Text is left to the text schemes until nulls outweigh what those spend on them.
-		if count > in.Array.Len()/8 || intstats.ServesEarlyReaders(in) {
+		if count > in.Array.Len()/8 {
 			return registry.Skip, nil
 		}
 		return registry.Sample, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/internal/intstats"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/registry"
 )
@@ -19,16 +20,14 @@ const (
 	encoding array.Encoding = "zigzag"
 )
 
-// Plugin returns the reader, the writer and the scheme "zigzag". The scheme applies
-// only when asked for by name: a frame around zero is as small, and quicker to read.
+// Plugin returns the reader, the writer and the scheme "zigzag".
 func Plugin() registry.Plugin {
 	return registry.Plugin{
 		Name:    "zigzag",
 		Readers: []registry.Reader{{ID: id, Read: read}},
 		Writers: []registry.Writer{registry.WriterOf(encoding, id, write)},
 		Schemes: []registry.Scheme{{
-			Name: "zigzag", IDs: []format.WireID{id}, Accepts: isSigned, Encode: encode,
-			Estimate: func(*array.Exec, *registry.Input) (int, error) { return registry.Skip, nil },
+			Name: "zigzag", IDs: []format.WireID{id}, Accepts: isSigned, Estimate: estimate, Encode: encode,
 		}},
 	}
 }
@@ -54,6 +53,19 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 
 func write(_ *array.Exec, a *zigzag) (*wire.Parts, error) {
 	return &wire.Parts{Children: wire.Children(a.folded)}, nil
+}
+
+// estimate looks for outliers below zero, which a frame of reference cannot leave out.
+func estimate(x *array.Exec, in *registry.Input) (int, error) {
+	stats := intstats.Of(in)
+	if !stats.HasNegative() {
+		return registry.Skip, nil
+	}
+	whole, err := stats.Frame(x)
+	if size := stats.FoldedSize(); size < whole.Size-whole.Size/32 {
+		return size, err
+	}
+	return registry.Skip, err
 }
 
 func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
