@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/deliver"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/internal/kernel/lanes"
@@ -55,6 +56,12 @@ func Of(in *registry.Input) *Stats {
 // ServesEarlyReaders reports whether the output has to suit releases before 0.54.
 func ServesEarlyReaders(in *registry.Input) bool {
 	return in.Target != nil && !in.Target.Permits("fastlanes.rle")
+}
+
+// MustStayBits reports whether the input could be a validity that early releases have to
+// take from, as they do for a dictionary's values. They can only if it is plain.
+func MustStayBits(in *registry.Input) bool {
+	return in.Array.DType().Equal(dtype.Bool()) && ServesEarlyReaders(in)
 }
 
 // New returns the statistics of primitives, of which there is at least one.

@@ -1,7 +1,8 @@
 // Package delta stores integers as their differences from a neighbour.
 //
 //	fastlanes.delta
-//	  metadata  1: the number of differences; 2: rows to skip, below 1,024
+//	  metadata  1: the number of differences; 2: rows to skip, below 1,024;
+//	            3: whether there is a validity, without which recent releases ignore it
 //	  children  the bases; the differences; the validity, if any
 //
 // Each block of 1,024 is transposed as FastLanes prescribes, and has 128 bytes of bases.
@@ -67,7 +68,7 @@ func write(_ *array.Exec, a *delta) (*wire.Parts, error) {
 		return nil, nil
 	}
 	return &wire.Parts{
-		Metadata: wire.Message{}.Count(1, a.differences.Len()).Count(2, a.offset),
+		Metadata: wire.Message{}.Count(1, a.differences.Len()).Count(2, a.offset).Bool(3, a.valid != nil),
 		Children: wire.Children(a.bases, a.differences, a.valid),
 	}, nil
 }

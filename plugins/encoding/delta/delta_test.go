@@ -11,6 +11,7 @@ import (
 	"github.com/vortex/vortex/internal/nodetest"
 	"github.com/vortex/vortex/plugins/encoding/delta"
 	"github.com/vortex/vortex/plugins/plugintest"
+	"github.com/vortex/vortex/registry"
 )
 
 func TestPlugin(t *testing.T) { plugintest.Run(t, delta.Plugin()) }
@@ -31,4 +32,10 @@ func TestNeedsItsEdition(t *testing.T) {
 	}))
 	require.NotContains(t, nodetest.Shape(nodetest.Compress(t, rising)), "delta")
 	require.EqualValues(t, "fastlanes.delta", nodetest.Compress(t, rising, "preview2026.08.0").ID)
+}
+
+func TestValidityIsDeclared(t *testing.T) {
+	a, err := delta.Plugin().Schemes[0].Encode(nodetest.Exec(t), &registry.Input{Array: nodetest.Nullable(t, []int8{1, 2, 3}, 1)})
+	require.NoError(t, err)
+	require.True(t, wire.ParseFields(nodetest.Plain(t, a).Metadata).Bool(3))
 }

@@ -16,8 +16,8 @@ func estimate(_ *array.Exec, in *registry.Input) (int, error) {
 	n := in.Array.Len()
 	var size int
 	if a, ok := in.Array.(*array.Bool); ok {
-		if intstats.ServesEarlyReaders(in) {
-			return registry.Skip, nil // they fail on such a validity among the values of a dictionary
+		if intstats.MustStayBits(in) {
+			return registry.Skip, nil
 		}
 		count := boolChanges(a).Count() + 1
 		size = wire.NodeOverhead + intstats.IndexSize(count, n) + intstats.LeafSize + count/8 +

@@ -52,7 +52,7 @@ func writeGrid(_ *array.Exec, a *grid) (*wire.Parts, error) {
 func findPoints(in *registry.Input) *sequence {
 	stats, dt := intstats.Of(in), in.Array.DType()
 	step := stats.Step()
-	if stats.Span/step >= maxPoints {
+	if !isAllowed(in) || stats.Span/step >= maxPoints {
 		return nil
 	}
 	points := &sequence{array.NewBase(dt, int(stats.Span/step)+1), scalar.FromBits(dt, stats.Least).Int256(), scalar.Int256{step}}

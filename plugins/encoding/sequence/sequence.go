@@ -21,6 +21,7 @@ import (
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/deliver"
+	"github.com/vortex/vortex/internal/intstats"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/registry"
 )
@@ -112,6 +113,11 @@ func encode(_ *array.Exec, in *registry.Input) (array.Array, error) {
 	return nil, nil
 }
 
+// isAllowed keeps a nullable sequence from early releases, which abort on one.
+func isAllowed(in *registry.Input) bool {
+	return !in.Array.DType().Nullable() || !intstats.ServesEarlyReaders(in)
+}
+
 // detect returns the input as a sequence, or nil if it is none.
 func detect(in *registry.Input) *sequence {
 	return registry.Memo(in, func() *sequence {
@@ -119,7 +125,7 @@ func detect(in *registry.Input) *sequence {
 		data, width := values.Data(), dt.Width()
 		at := func(i int) scalar.Int256 { return scalar.FromBits(dt, deliver.Word(data, width, i)).Int256() }
 		a := &sequence{array.NewBase(dt, values.Len()), at(0), at(min(1, values.Len()-1)).Add(at(0).Neg())}
-		if !values.Validity().AllValid() || a.first.Add(a.reach()) != at(a.Len()-1) || !a.isPortable() {
+		if !isAllowed(in) || !values.Validity().AllValid() || a.first.Add(a.reach()) != at(a.Len()-1) || !a.isPortable() {
 			return nil
 		}
 		expected := make([]byte, min(len(data), array.PieceLen*width))

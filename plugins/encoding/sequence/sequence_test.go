@@ -47,3 +47,9 @@ func TestOneValueOffTheGridIsKept(t *testing.T) {
 	values[31_337] = 601
 	require.NotEqual(t, "dict(bitpacked sequence)", nodetest.Shape(nodetest.Compress(t, array.FromSlice(values))))
 }
+
+func TestEarlyReadersGetNoNullableSequence(t *testing.T) {
+	a := nodetest.Nullable(t, nodetest.Generate(2000, func(row int, _ *rand.Rand) int64 { return int64(row) }))
+	require.Equal(t, "sequence", nodetest.Shape(nodetest.Compress(t, a)))
+	require.NotEqual(t, "sequence", nodetest.Shape(nodetest.Compress(t, a, "core2025.06.0")))
+}

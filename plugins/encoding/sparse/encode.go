@@ -54,7 +54,7 @@ func choose(x *array.Exec, in *registry.Input) *plan {
 
 func estimate(x *array.Exec, in *registry.Input) (int, error) {
 	p := choose(x, in)
-	if p == nil {
+	if p == nil || intstats.MustStayBits(in) {
 		return registry.Skip, nil
 	}
 	if p.err != nil {
