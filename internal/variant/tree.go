@@ -21,7 +21,7 @@ func Object(fields map[string]Value) Value { return Value{fields: fields} }
 func Array(items ...Value) Value { return Value{items: append([]Value{}, items...)} }
 
 func primitiveOf(typ byte, data ...byte) Value {
-	return Value{primitive: append([]byte{typ<<2 | kindPrimitive}, data...)}
+	return Value{primitive: append([]byte{typ << 2}, data...)}
 }
 
 func fixed(typ byte, v uint64) Value {
@@ -164,7 +164,7 @@ func (v Value) appendTo(dst []byte, keys []string) []byte {
 	case v.primitive != nil:
 		return append(dst, v.primitive...)
 	case v.fields == nil && v.items == nil:
-		return append(dst, typeNull<<2|kindPrimitive)
+		return append(dst, typeNull<<2)
 	}
 	var ids []int
 	members := v.items

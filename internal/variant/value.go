@@ -28,7 +28,11 @@ func walk(metadata, value []byte, out *printer) error {
 	if err != nil {
 		return err
 	}
-	size := int64(len(metadata)) + int64(len(value))
+	return walkWith(keys, len(metadata), value, out)
+}
+
+func walkWith(keys dictionary, metadataLen int, value []byte, out *printer) error {
+	size := int64(metadataLen) + int64(len(value))
 	w := walker{keys: keys, out: out, unread: len(value), keyBytes: keyAllowance + keyExpansion*size}
 	return w.value(value, 0)
 }

@@ -41,6 +41,21 @@ func invalidf(format string, args ...any) error {
 // that are not in the order of their keys, and unused bytes.
 func Validate(metadata, value []byte) error { return walk(metadata, value, nil) }
 
+// Metadata is checked metadata, for the rows that share it.
+type Metadata struct {
+	keys dictionary
+	size int
+}
+
+// NewMetadata checks metadata, and keeps it.
+func NewMetadata(metadata []byte) (*Metadata, error) {
+	keys, err := parseMetadata(metadata)
+	return &Metadata{keys, len(metadata)}, err
+}
+
+// Validate is [Validate] for a value with this metadata.
+func (m *Metadata) Validate(value []byte) error { return walkWith(m.keys, m.size, value, nil) }
+
 // AppendJSON checks a variant as Validate does and appends it to dst as compact JSON. After an error it returns dst.
 //
 // Decimals are numbers with all their digits. What JSON has no type for is a string: dates and times in ISO 8601,

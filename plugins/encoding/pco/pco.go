@@ -9,6 +9,8 @@
 package pco
 
 import (
+	"sync/atomic"
+
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
@@ -30,7 +32,10 @@ func Plugin() registry.Plugin {
 		Name:    name,
 		Readers: []registry.Reader{{ID: id, Read: read}},
 		Writers: []registry.Writer{registry.WriterOf(name, id, write)},
-		Schemes: []registry.Scheme{{Name: name, IDs: []format.WireID{id}, Compact: true, Accepts: accepts, Encode: encode, Estimate: estimate}},
+		Schemes: []registry.Scheme{{
+			Name: name, IDs: []format.WireID{id, text.CodecEdition}, Compact: true,
+			Accepts: accepts, Encode: encode, Estimate: estimate,
+		}},
 	}
 }
 
@@ -44,13 +49,16 @@ var types = [...]codec.Type{
 type encoded struct {
 	blocks.Index
 	header []byte
-	chunks []chunk
+	models [][]byte // by chunk
 	pages  []page
+
+	// A chunk spans many batches, so one model is enough to keep.
+	lastModel atomic.Pointer[parsedModel]
 }
 
-type chunk struct {
-	model  []byte
-	parsed array.Lazy[*codec.Chunk]
+type parsedModel struct {
+	chunk int
+	model *codec.Chunk
 }
 
 type page struct {
@@ -86,30 +94,34 @@ func (a *encoded) DecodeInto(x *array.Exec, rows array.Rows, sink array.Sink) (a
 	})
 }
 
-func (a *encoded) model(x *array.Exec, i int) (*codec.Chunk, error) {
-	return a.chunks[i].parsed.Get(x, func(*array.Exec) (*codec.Chunk, error) {
-		// A few bytes can describe large tables, so each model counts towards the limit.
-		const tableBytes = 16 << 10
-		if err := x.Reserve(1, tableBytes); err != nil {
-			return nil, err
-		}
-		version, err := codec.ParseHeader(a.header)
-		if err != nil {
-			return nil, text.Corrupt(err)
-		}
-		model, err := codec.ParseChunk(version, types[a.DType().PType()], a.chunks[i].model)
-		return model, text.Corrupt(err)
-	})
+func (a *encoded) model(x *array.Exec, chunk int) (*codec.Chunk, error) {
+	if last := a.lastModel.Load(); last != nil && last.chunk == chunk {
+		return last.model, nil
+	}
+	// A few bytes can describe large tables, so each model counts towards the limit.
+	const tableBytes = 256 << 10
+	if err := x.Reserve(1, tableBytes); err != nil {
+		return nil, err
+	}
+	version, err := codec.ParseHeader(a.header)
+	if err != nil {
+		return nil, text.Corrupt(err)
+	}
+	model, err := codec.ParseChunk(version, types[a.DType().PType()], a.models[chunk])
+	if err == nil {
+		a.lastModel.Store(&parsedModel{chunk, model})
+	}
+	return model, text.Corrupt(err)
 }
 
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Require(n.DType.Kind() == dtype.KindPrimitive, "%s is not a primitive type", n.DType)
 	m := n.Fields()
 	chunks := m.Messages(2)
-	a := &encoded{header: m.Bytes(1), chunks: make([]chunk, len(chunks))}
+	a := &encoded{header: m.Bytes(1), models: make([][]byte, len(chunks))}
 	a.Base, a.Valid = array.NewBase(n.DType, n.Len), n.Valid(0)
 	for i, c := range chunks {
-		a.chunks[i].model = n.Buffer(i)
+		a.models[i] = n.Buffer(i)
 		for _, p := range c.Messages(1) {
 			count := p.Count(1)
 			n.Require(0 < count && count <= codec.MaxChunkValues, "a page of %d values", count)
@@ -117,7 +129,7 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 			a.pages = append(a.pages, page{i, n.Buffer(len(chunks) + len(a.pages))})
 		}
 	}
-	n.Expect(len(a.chunks)+len(a.pages), 0, 1)
+	n.Expect(len(a.models)+len(a.pages), 0, 1)
 	return a, nil
 }
 
@@ -126,10 +138,10 @@ func write(_ *array.Exec, a *encoded) (*wire.Parts, error) {
 		return nil, nil
 	}
 	parts := &wire.Parts{Children: wire.Children(a.Valid)}
-	for i := range a.chunks {
-		parts.Buffers = append(parts.Buffers, wire.Buffer{Bytes: a.chunks[i].model})
+	for _, model := range a.models {
+		parts.Buffers = append(parts.Buffers, wire.Buffer{Bytes: model})
 	}
-	pages := make([]wire.Message, len(a.chunks))
+	pages := make([]wire.Message, len(a.models))
 	for i, p := range a.pages {
 		pages[p.chunk] = pages[p.chunk].Bytes(1, wire.Message{}.Count(1, a.Count(i)))
 		parts.Buffers = append(parts.Buffers, wire.Buffer{Bytes: p.data})
@@ -173,10 +185,10 @@ func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
 		return nil, err
 	}
 	chunks, err := codec.Encode(types[in.Array.DType().PType()], values)
-	a := &encoded{header: codec.Header(), chunks: make([]chunk, len(chunks))}
+	a := &encoded{header: codec.Header(), models: make([][]byte, len(chunks))}
 	a.Base, a.Valid = array.NewBase(in.Array.DType(), in.Array.Len()), validity.AsArray()
 	for i, c := range chunks {
-		a.chunks[i].model = c.Meta
+		a.models[i] = c.Meta
 		for _, p := range c.Pages {
 			a.Add(p.Count)
 			a.pages = append(a.pages, page{i, p.Data})

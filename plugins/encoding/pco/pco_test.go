@@ -7,6 +7,7 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/internal/compressor"
 	"github.com/vortex/vortex/plugins/encoding/internal/text/treetest"
 	"github.com/vortex/vortex/plugins/encoding/pco"
 	"github.com/vortex/vortex/plugins/plugintest"
@@ -58,4 +59,12 @@ func TestValuesMustMatchValidRows(t *testing.T) {
 func TestBytesAreNotWritten(t *testing.T) {
 	accepts := pco.Plugin().Schemes[0].Accepts
 	require.False(t, accepts(dtype.U8.DType()) || accepts(dtype.I8.DType()))
+}
+
+func TestNeedsAnEditionWhoseReadersTakeIt(t *testing.T) {
+	for edition, want := range map[string]bool{"core2025.06.0": false, "core2025.10.0": true} {
+		tree, err := compressor.New(treetest.Target(t, edition), true).Compress(treetest.Exec(t), squares(1000), compressor.Options{})
+		require.NoError(t, err)
+		require.Equal(t, want, tree.ID == "vortex.pco", edition)
+	}
 }

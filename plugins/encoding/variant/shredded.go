@@ -129,9 +129,10 @@ func (s assembler) member(v scalar.Scalar) (_ codec.Value, present bool, err err
 		return codec.Value{}, false, format.Corruptf("a shredded member is %s, not a struct of value and typed_value", v.DType())
 	default:
 		for i, f := range v.DType().Fields() {
-			if f.Name == "typed_value" {
+			switch f.Name {
+			case "typed_value":
 				typed = v.Items()[i]
-			} else if f.Name == "value" {
+			case "value":
 				encoded = v.Items()[i]
 			}
 		}

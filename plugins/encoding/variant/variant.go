@@ -16,6 +16,7 @@
 package variant
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -93,12 +94,23 @@ func checked(x *array.Exec, metadata, values array.Array, v array.Validity) (par
 			return parts, err
 		}
 	}
+	var keys *codec.Metadata
+	var previous []byte
 	for row := range v.Rows(values.Len()).All() {
-		// Rows may share their bytes, so the work is not bounded by the memory.
-		if err := x.Context().Err(); err != nil {
+		stored, value := parts[0].At(row), parts[1].At(row)
+		work := len(value)
+		if keys == nil || !bytes.Equal(stored, previous) {
+			previous, work = stored, work+len(stored)
+			keys, err = codec.NewMetadata(stored)
+		}
+		// Rows may share their bytes, so the memory alone does not bound the work.
+		if err := x.Reserve(work, 1); err != nil {
 			return parts, err
 		}
-		if err := codec.Validate(parts[0].At(row), parts[1].At(row)); err != nil {
+		if err == nil {
+			err = keys.Validate(value)
+		}
+		if err != nil {
 			return parts, fmt.Errorf("row %d: %w", row, refusal(err))
 		}
 	}

@@ -144,3 +144,13 @@ func TestBadValuesAreNotWritten(t *testing.T) {
 	_, err := treetest.Target(t).Parts(treetest.Exec(t), a)
 	require.ErrorIs(t, err, format.ErrInvalid)
 }
+
+func TestSharedValuesCountTowardsTheLimit(t *testing.T) {
+	const rows, shortString = 1 << 16, 63<<2 | 1
+	tree := parquet(t, nil)
+	for i, v := range []string{keys, string([]byte{shortString}) + strings.Repeat("x", 1<<20)} {
+		tree.Children[i] = treetest.Plain(t, builder.NewConstant(scalar.Binary([]byte(v)), rows))
+	}
+	_, err := array.DecodeAll(treetest.Exec(t), treetest.Read(t, tree, nullable, rows))
+	require.ErrorIs(t, err, format.ErrLimit)
+}

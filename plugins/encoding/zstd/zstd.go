@@ -49,7 +49,7 @@ func Plugin() registry.Plugin {
 		Readers: []registry.Reader{{ID: id, Read: read}, {ID: buffersID, Read: readBuffers}},
 		Writers: []registry.Writer{registry.WriterOf(name, id, write), registry.WriterOf(buffersName, buffersID, writeBuffers)},
 		Schemes: []registry.Scheme{
-			{Name: name, IDs: []format.WireID{id, textEdition}, Compact: true, Accepts: dtype.DType.IsBytes, Encode: encode, Estimate: estimate},
+			{Name: name, IDs: []format.WireID{id, text.CodecEdition}, Compact: true, Accepts: dtype.DType.IsBytes, Encode: encode, Estimate: estimate},
 			{
 				Name: buffersName, IDs: []format.WireID{buffersID, varbinID}, Compact: true, Accepts: dtype.DType.IsBytes,
 				Encode: encodeBuffers, Estimate: func(*array.Exec, *registry.Input) (int, error) { return registry.Skip, nil },
@@ -57,10 +57,6 @@ func Plugin() registry.Plugin {
 		},
 	}
 }
-
-// textEdition is an ID of core2025.10.0. The edition before it has vortex.zstd, but its
-// oldest reader takes only numbers in it.
-const textEdition format.WireID = "vortex.masked"
 
 type encoded struct {
 	blocks.Frames
