@@ -45,7 +45,7 @@ func search[F kernel.Float](values []F, limit int) choice {
 			}
 		}
 		// Further digits only widen the integers, unless the few missed a rarer kind of value.
-		if perfect > 0 && digits+1 < limit {
+		if perfect > 0 {
 			break
 		}
 	}
@@ -100,7 +100,7 @@ func measure[F kernel.Float](sample []F, p exponents) choice {
 
 func estimate(_ *array.Exec, in *registry.Input) (int, error) {
 	c := choose(in)
-	if c.misses > c.sampled/2 {
+	if c.misses > c.sampled*3/4 {
 		return registry.Skip, nil
 	}
 	size := int(int64(c.bits) * int64(in.Array.Len()) / int64(8*c.sampled))

@@ -35,7 +35,10 @@ func TestNeedsItsEdition(t *testing.T) {
 }
 
 func TestValidityIsDeclared(t *testing.T) {
-	a, err := delta.Plugin().Schemes[0].Encode(nodetest.Exec(t), &registry.Input{Array: nodetest.Nullable(t, []int8{1, 2, 3}, 1)})
+	p, x := delta.Plugin(), nodetest.Exec(t)
+	a, err := p.Schemes[0].Encode(x, &registry.Input{Array: nodetest.Nullable(t, []int8{1, 2, 3}, 1)})
 	require.NoError(t, err)
-	require.True(t, wire.ParseFields(nodetest.Plain(t, a).Metadata).Bool(3))
+	parts, err := p.Writers[0].Write(x, a)
+	require.NoError(t, err)
+	require.True(t, wire.ParseFields(parts.Metadata).Bool(3))
 }

@@ -113,9 +113,12 @@ func encode(_ *array.Exec, in *registry.Input) (array.Array, error) {
 	return nil, nil
 }
 
-// isAllowed keeps a nullable sequence from early releases, which abort on one.
+// isAllowed keeps a nullable sequence from early releases, which abort on one. They
+// also read the codes of a nullable dictionary as nullable, so what could be codes is kept from them too.
 func isAllowed(in *registry.Input) bool {
-	return !in.Array.DType().Nullable() || !intstats.ServesEarlyReaders(in)
+	dt := in.Array.DType()
+	couldBeCodes := dt.PType().IsUnsigned() && dt.Width() <= 2
+	return !dt.Nullable() && !couldBeCodes || !intstats.ServesEarlyReaders(in)
 }
 
 // detect returns the input as a sequence, or nil if it is none.
