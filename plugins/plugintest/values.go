@@ -93,7 +93,7 @@ func (c *checker) selections(n int) []array.Rows {
 		array.Range(0, n), {}, array.Range(n-1, n), array.Range(start, start+1+c.rng.IntN(n-start)),
 		mask(func(int) bool { return c.rng.IntN(2) == 0 }),
 		mask(func(row int) bool { return row/40%7 == 0 }),
-		mask(func(int) bool { return c.rng.IntN(150) == 0 }),
+		mask(func(int) bool { return c.rng.IntN(250) == 0 }),
 	}
 }
 

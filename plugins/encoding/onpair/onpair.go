@@ -93,22 +93,40 @@ func (a *encoded) deliverCodes(x *array.Exec, rows array.Rows, sink array.Sink) 
 	return err
 }
 
+// withCodes lends use a copy of the chosen codes.
+func (a *encoded) withCodes(x *array.Exec, rows array.Rows, use func(codes []uint16) error) error {
+	scratch, err := x.Alloc(rows.Len(), 2)
+	if err != nil {
+		return err
+	}
+	defer x.Free(scratch)
+	if err := a.deliverCodes(x, rows, array.Sink{Dst: scratch}); err != nil {
+		return err
+	}
+	return use(kernel.Cast[uint16](scratch))
+}
+
 func (a *encoded) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {
 	dict, err := a.dictionary(x)
 	if err != nil {
 		return nil, err
 	}
 	return a.DecodeWith(x, rows, func(dst []byte, spans text.Spans) (size int, allASCII bool, err error) {
+		expand := func(codes []uint16) error {
+			n, ascii, err := dict.Decode(dst[size:], codes)
+			size, allASCII = size+n, allASCII && ascii
+			return text.Corrupt(err)
+		}
+		allASCII = true
+		if whole, ok := spans.Dense(); ok {
+			err = a.withCodes(x, whole, func(codes []uint16) error { return expand(spans.Squeeze(codes)) })
+			return size, allASCII, err
+		}
 		codes, err := spans.Rows(x)
 		if err != nil {
 			return 0, false, err
 		}
-		allASCII = true
-		err = a.deliverCodes(x, codes, array.Sink{Each: func(_ int, piece []byte) error {
-			n, ascii, err := dict.Decode(dst[size:], kernel.Cast[uint16](piece))
-			size, allASCII = size+n, allASCII && ascii
-			return text.Corrupt(err)
-		}})
+		err = a.deliverCodes(x, codes, array.Sink{Each: func(_ int, piece []byte) error { return expand(kernel.Cast[uint16](piece)) }})
 		return size, allASCII, err
 	})
 }
@@ -123,23 +141,16 @@ func (a *encoded) Match(x *array.Exec, rows array.Rows, p *array.Predicate) (arr
 		if err != nil {
 			return err
 		}
-		scratch, err := x.Alloc(last-first, 2)
-		if err != nil {
-			return err
-		}
-		defer x.Free(scratch)
-		if err := a.deliverCodes(x, array.Range(first, last), array.Sink{Dst: scratch}); err != nil {
-			return err
-		}
-		switch codes := kernel.Cast[uint16](scratch); test {
-		case text.Equal:
-			err = dict.Equal(bitmap, codes, offsets, needle)
-		case text.HasPrefix:
-			err = dict.HasPrefix(bitmap, codes, offsets, needle)
-		case text.Contains:
-			err = a.finder(dict, p, needle).Contains(bitmap, codes, offsets)
-		}
-		return text.Corrupt(err)
+		return a.withCodes(x, array.Range(first, last), func(codes []uint16) error {
+			switch test {
+			case text.Equal:
+				return text.Corrupt(dict.Equal(bitmap, codes, offsets, needle))
+			case text.HasPrefix:
+				return text.Corrupt(dict.HasPrefix(bitmap, codes, offsets, needle))
+			default:
+				return text.Corrupt(a.finder(dict, p, needle).Contains(bitmap, codes, offsets))
+			}
+		})
 	})
 }
 

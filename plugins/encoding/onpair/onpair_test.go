@@ -2,6 +2,7 @@ package onpair_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -35,6 +36,17 @@ func TestConformance(t *testing.T) {
 		Stored:  []plugintest.Stored{{Tree: stored[uint8](t, 12, 0, 1, 0), Want: want}, {Tree: stored[int64](t, 12, 0, 1, 0), Want: want}},
 	})
 	require.NoError(t, err)
+}
+
+// Rows with millions of codes between them are selected, not decoded whole.
+func TestRowsFarApart(t *testing.T) {
+	noise := make([]byte, 7<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	for _, size := range []int{10, 200_000} {
+		want := treetest.Strings(t, dtype.Binary(), string(noise[:size]), string(noise), "last")
+		a := treetest.Read(t, treetest.Encode(t, "onpair", want, nil), want.DType(), want.Len())
+		treetest.RequireRows(t, want, a, array.Where(0, array.PackBools([]bool{true, false, true})))
+	}
 }
 
 func TestDamagedValues(t *testing.T) {

@@ -16,10 +16,29 @@ type Spans struct {
 	total        int
 }
 
+// denseAbove is the share of a range, as one in so many, from which decoding all of it beats
+// selecting: by then nearly every block of a packed array is touched anyway.
+const denseAbove = 128
+
 // Locate returns a span for each chosen row, given the boundaries of all rows among
 // limit elements.
-func Locate(x *array.Exec, offsets array.Array, rows array.Rows, limit int) (Spans, error) {
-	return between(x, offsets, rows, rows.Shift(1), limit)
+func Locate(x *array.Exec, offsets array.Array, rows array.Rows, limit int) (s Spans, err error) {
+	start, end := rows.Bounds()
+	if rows.Len() <= (end-start)/denseAbove {
+		return between(x, offsets, rows, rows.Shift(1), limit)
+	}
+	all, err := array.DecodeOffsets(x, offsets, array.Range(start, end+1), limit)
+	if err != nil {
+		return s, err
+	}
+	defer x.Free(kernel.Bytes(all))
+	for i, dst := range []*[]uint32{&s.starts, &s.ends} {
+		if *dst, err = array.Make[uint32](x, rows.Len()); err != nil {
+			return s, err
+		}
+		rows.Shift(-start).Gather(kernel.Bytes(*dst), kernel.Bytes(all[i:]), 4)
+	}
+	return s.checked()
 }
 
 // Cover is [Locate], except that a range of rows gives one span and decodes only two offsets.
@@ -38,6 +57,10 @@ func between(x *array.Exec, offsets array.Array, from, to array.Rows, limit int)
 	if s.ends, err = array.DecodeOffsets(x, offsets, to, limit); err != nil {
 		return s, err
 	}
+	return s.checked()
+}
+
+func (s Spans) checked() (Spans, error) {
 	var previous uint32
 	for i, start := range s.starts {
 		if start < previous || s.ends[i] < start {
@@ -94,6 +117,26 @@ func (s Spans) Bytes(x *array.Exec, data []byte) ([]byte, error) {
 		at += copy(out[at:], data[start:end])
 	}
 	return out, nil
+}
+
+// Dense returns the range that holds the spans, if there are several and it is quickest
+// to decode all of it and then call [Spans.Squeeze].
+func (s Spans) Dense() (array.Rows, bool) {
+	const longest = 4 << 20
+	if len(s.starts) < 2 {
+		return array.Rows{}, false
+	}
+	whole := array.Range(int(s.starts[0]), int(s.ends[len(s.ends)-1]))
+	return whole, whole.Len() <= longest && s.total > whole.Len()/denseAbove
+}
+
+// Squeeze moves the spans to the front of elements, which are those of [Spans.Dense], and returns them.
+func (s Spans) Squeeze(elements []uint16) []uint16 {
+	first, at := int(s.starts[0]), 0
+	for start, end := range s.joined() {
+		at += copy(elements[at:], elements[start-first:end-first])
+	}
+	return elements[:at]
 }
 
 // Rows returns the elements of the spans as rows of the array that holds them.
