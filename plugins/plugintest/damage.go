@@ -140,7 +140,7 @@ func (v *victim) spoil(bytes *[]byte) string {
 func rearrange[T any](rng *rand.Rand, items *[]T, extra T) string {
 	list := *items
 	if len(list) == 0 || rng.IntN(3) == 0 {
-		*items = append(list, extra)
+		*items = append(*items, extra)
 		return "added"
 	}
 	i, j := rng.IntN(len(list)), rng.IntN(len(list))

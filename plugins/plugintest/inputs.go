@@ -75,7 +75,8 @@ func (c *checker) checkGenerated(seed uint64) {
 }
 
 // concerns reports whether the plugin encodes or writes canonical arrays of dt.
-func (c *checker) concerns(dt dtype.DType) (yes bool) {
+func (c *checker) concerns(dt dtype.DType) bool {
+	yes := false
 	c.guard(dt.String(), func(x *array.Exec) error {
 		for _, s := range c.plugin.Schemes {
 			yes = yes || s.Accepts(dt) || s.Accepts(dt.AsNullable())
