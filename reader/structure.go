@@ -27,14 +27,18 @@ func (f *File) SegmentBytes(n *layout.Node) (size int) {
 
 // ReadTree returns segment i of a node as it is stored. [wire.Read] turns that into an array.
 func (f *File) ReadTree(ctx context.Context, n *layout.Node, i int) (*wire.Tree, error) {
-	x := f.newExec(ctx)
-	src := newFetcher(f, x, x)
-	defer src.close()
-	data, err := src.Bytes(x, n, i)
+	data, err := f.readSegment(ctx, n, i)
 	if err != nil {
 		return nil, err
 	}
 	return wire.DecodeTree(data, f.ArrayIDs(), f.limits)
+}
+
+func (f *File) readSegment(ctx context.Context, n *layout.Node, i int) ([]byte, error) {
+	x := f.newExec(ctx)
+	src := newFetcher(f, x, x)
+	defer src.close()
+	return src.Bytes(x, n, i)
 }
 
 // ReadNode returns all the rows of a node, still encoded.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"sort"
 
 	"github.com/vortex/vortex/format/array"
@@ -11,7 +12,6 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/layout"
-	"github.com/vortex/vortex/internal/safely"
 )
 
 // Verify reads all of the file, and yields an error for each part that is damaged: it checks
@@ -28,7 +28,7 @@ func (f *File) Verify(ctx context.Context) iter.Seq[error] {
 			}
 		}
 		for _, c := range f.storedColumns(expr.Path{DType: f.dt}) {
-			if !f.verifyRows(ctx, c, report) || !f.verifyIndexes(ctx, c, c.node, report) {
+			if !f.verifyRows(ctx, c, report) || !f.verifyIndexes(ctx, c, c.node, false, report) {
 				return
 			}
 		}
@@ -103,42 +103,14 @@ func checkDecimals(x *array.Exec, a array.Array) (err error) {
 	return err
 }
 
-// verifyIndexes checks what scans do without: layouts that hold no rows, and zone maps.
-func (f *File) verifyIndexes(ctx context.Context, c *column, n *layout.Node, report func(error) bool) bool {
-	if n.Role == layout.Index || n.Aligned && n.Len() == 0 {
-		if err := f.verifyNode(ctx, n); err != nil {
-			return report(fmt.Errorf("column %q: %s: %w", c.Name, n.Name, err))
-		}
-		return true
-	}
-	for _, child := range n.Children {
-		if !f.verifyIndexes(ctx, c, child, report) {
+// verifyIndexes checks the bytes that scans of all the rows do without, such as zone maps.
+// A statistic that is intact and yet unusable is no damage: scans drop it.
+func (f *File) verifyIndexes(ctx context.Context, c *column, n *layout.Node, unread bool, report func(error) bool) bool {
+	unread = unread || n.Role == layout.Index || n.Len() == 0
+	for i := 0; unread && i < len(n.Stored.Segments); i++ {
+		if _, err := f.readSegment(ctx, n, i); err != nil && !report(fmt.Errorf("column %q: %s: %w", c.Name, n.Name, err)) {
 			return false
 		}
 	}
-	return true
-}
-
-func (f *File) verifyNode(ctx context.Context, n *layout.Node) error {
-	a, err := f.ReadNode(ctx, n)
-	if err != nil {
-		return err
-	}
-	return safely.Do(func() error {
-		x := f.newExec(ctx)
-		s, isTable := a.(*array.Struct)
-		if !isTable {
-			return nil
-		}
-		for _, field := range s.Fields() {
-			// A statistic that the layout does not use has no dtype to be read as.
-			if field.DType().Kind() == dtype.KindNull {
-				continue
-			}
-			if _, err := array.DecodeAll(x, field); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return !slices.ContainsFunc(n.Children, func(child *layout.Node) bool { return !f.verifyIndexes(ctx, c, child, unread, report) })
 }

@@ -8,13 +8,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	vxarrow "github.com/vortex/vortex/compat/arrow"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
-	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/corpus"
 	"github.com/vortex/vortex/internal/testkit"
-	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )
@@ -37,27 +34,6 @@ func readFile(t *testing.T, path string) array.Array {
 	return testkit.Must(builder.Chunks(stream.DType(), parts...))
 }
 
-// expected returns the values of an Arrow file as dt, which must be its own type but for nullability.
-func expected(t *testing.T, path string, dt dtype.DType) array.Array {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	require.NoError(t, err)
-	records, err := vxarrow.ReadIPCFile(bytes.NewReader(data), int64(len(data)))
-	require.NoError(t, err)
-	own, err := vxarrow.FromSchema(plugins.Default(), records.Schema())
-	require.NoError(t, err)
-	require.Equal(t, strings.ReplaceAll(own.String(), "?", ""), strings.ReplaceAll(dt.String(), "?", ""))
-	var parts []array.Array
-	for records.Next() {
-		records.RecordBatch().Retain()
-		part, err := vxarrow.FromRecord(testkit.Exec(t), records.RecordBatch(), dt)
-		require.NoError(t, err)
-		parts = append(parts, part)
-	}
-	require.NoError(t, records.Err())
-	return testkit.Must(builder.Chunks(dt, parts...))
-}
-
 func TestFilesHoldTheirExpectedValues(t *testing.T) {
 	for _, e := range corpus.Entries(t) {
 		if e.Expected == "" {
@@ -66,7 +42,7 @@ func TestFilesHoldTheirExpectedValues(t *testing.T) {
 		t.Run(e.Name, func(t *testing.T) {
 			t.Parallel()
 			got := readFile(t, e.File)
-			testkit.RequireSame(t, expected(t, e.Expected, got.DType()), got)
+			testkit.RequireSame(t, corpus.ReadArrow(t, e.Expected, got.DType()), got)
 		})
 	}
 }

@@ -68,6 +68,28 @@ func (a *dict) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {
 	return out, err
 }
 
+// DecodeWide widens the values once, and not each row.
+func (a *dict) DecodeWide(x *array.Exec, rows array.Rows, dst []byte, width int) (array.Validity, error) {
+	if a.values.worthDecoding(rows.Len()) && width == arrowDecimalWidth {
+		values, err := a.values.decode(x)
+		if err != nil {
+			return array.Validity{}, err
+		}
+		wide, err := a.values.widen(x, values.Array)
+		if err != nil {
+			return array.Validity{}, err
+		}
+		if validity, err := a.gatherInto(x, dst, rows, wide, width, values.valid); !errors.Is(err, errOutOfRange) {
+			return validity, err
+		}
+	}
+	decoded, err := array.Step(x, a, rows)
+	if err != nil {
+		return array.Validity{}, err
+	}
+	return array.DecodeWide(x, decoded, array.All(decoded), dst, width)
+}
+
 func (a *dict) take(x *array.Exec, values array.Array, rows array.Rows) (array.Array, error) {
 	taken, err := compute.Take(x, values, array.Select(a.codes, rows))
 	if err != nil {
@@ -76,17 +98,22 @@ func (a *dict) take(x *array.Exec, values array.Array, rows array.Rows) (array.A
 	return array.WithNulls(x, taken, a.DType().Nullable(), array.Validity{})
 }
 
-// gather looks up each piece of codes while it is in cache.
 func (a *dict) gather(x *array.Exec, rows array.Rows, values []byte, width int, valid []byte) ([]byte, array.Validity, error) {
 	dst, err := x.Alloc(rows.Len(), width)
 	if err != nil {
 		return nil, array.Validity{}, err
 	}
+	validity, err := a.gatherInto(x, dst, rows, values, width, valid)
+	return dst, validity, err
+}
+
+// gatherInto looks up each piece of codes while it is in cache.
+func (a *dict) gatherInto(x *array.Exec, dst []byte, rows array.Rows, values []byte, width int, valid []byte) (array.Validity, error) {
 	codeWidth := a.codes.DType().Width()
 	bits, validity, err := a.lookUp(x, rows, valid, func(at int, codes []byte) bool {
 		return kernel.Gather(dst[at*width:][:len(codes)/codeWidth*width], values, width, codes, codeWidth)
 	})
-	return dst, validity.And(array.ValidWhere(bits)), err
+	return validity.And(array.ValidWhere(bits)), err
 }
 
 // lookUp streams the codes to visit, if set, and returns the bit that table, if set,

@@ -12,6 +12,7 @@ import (
 type Values struct {
 	encoded array.Array
 	decoded array.Lazy[decoded]
+	wide    array.Lazy[[]byte]
 
 	mu      sync.Mutex
 	matched map[*array.Predicate]*array.Lazy[matched]
@@ -42,6 +43,19 @@ func (v *Values) decode(x *array.Exec) (decoded, error) {
 			d.valid, err = byteTable(x, validity.Bits())
 		}
 		return d, err
+	})
+}
+
+// arrowDecimalWidth is the one width, beyond their own, at which decimal values are kept.
+const arrowDecimalWidth = 16
+
+func (v *Values) widen(x *array.Exec, decoded array.Array) ([]byte, error) {
+	return v.wide.Get(x, func(x *array.Exec) ([]byte, error) {
+		wide, err := x.Alloc(decoded.Len(), arrowDecimalWidth)
+		if err == nil {
+			_, err = array.DecodeWide(x, decoded, array.All(decoded), wide, arrowDecimalWidth)
+		}
+		return wide, err
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 const (
 	legacyMax   = 3
 	legacyMin   = 4
+	legacySum   = 5
 	legacyNulls = 6
 	legacyNaNs  = 8
 )
@@ -31,6 +32,10 @@ func parseLegacy(metadata []byte, dt dtype.DType) (stride int, columns []column,
 			columns = append(columns, maxColumn(dt), truncatedColumn(func(s compute.Stats) bool { return !s.MaxExact }))
 		case legacyMin:
 			columns = append(columns, minColumn(dt), truncatedColumn(func(s compute.Stats) bool { return !s.MinExact }))
+		case legacySum:
+			// It is not used, but a table that is stored as one constant cannot be read without its type.
+			sumType, _ := compute.SumType(dt.Storage())
+			columns = append(columns, column{dt: sumType.AsNullable()})
 		case legacyNulls:
 			columns = append(columns, nullsColumn())
 		case legacyNaNs:

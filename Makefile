@@ -1,0 +1,55 @@
+# Everything that these targets make or install goes under build/, which git ignores.
+
+GOLANGCI := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+PYTHON_TOOLS := ruff==0.14.0 mypy==1.18.2
+# The root module, and those nested in it.
+MODULES := $(shell find . -name go.mod -not -path './build/*' -not -path '*/testdata/*' -exec dirname {} \;)
+REFERENCE := build/reference/0.97.0/bin/python
+
+.PHONY: build demo test test-purego test-race lint compat fixtures generate clean
+
+build:
+	go build -o build/ ./cmd/...
+
+demo: build
+	build/vortex convert fixtures/demo/flights.csv build/flights.vortex --force
+	build/vortex inspect build/flights.vortex
+	build/vortex cat build/flights.vortex --columns carrier,flight,origin,dest,dep_delay,time_hour \
+		--where "origin = 'JFK' AND dep_delay > 60" --limit 5
+
+test:
+	go test ./...
+
+test-purego:
+	go test -tags purego ./...
+
+test-race:
+	go test -race -short ./reader ./writer
+
+build/bin/golangci-lint: Makefile
+	GOBIN=$(CURDIR)/build/bin go install $(GOLANGCI)
+
+build/python/installed: Makefile
+	python3 -m venv build/python
+	build/python/bin/pip install --quiet --disable-pip-version-check $(PYTHON_TOOLS)
+	touch $@
+
+lint: build/bin/golangci-lint build/python/installed
+	for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/build/bin/golangci-lint run ./...) || exit 1; done
+	build/python/bin/ruff check .
+	build/python/bin/ruff format --check .
+	build/python/bin/mypy
+
+compat: build
+	python3 compat/reference/releases.py
+	$(REFERENCE) compat/reference/check.py
+
+fixtures: build
+	python3 compat/reference/releases.py
+	PYTHONPATH=compat/reference $(REFERENCE) fixtures/generate.py
+
+generate:
+	go generate ./...
+
+clean:
+	rm -rf build dist

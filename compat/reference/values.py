@@ -1,0 +1,105 @@
+"""Compares Arrow tables by logical type and value, floats by their bits."""
+
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.types as is_
+
+_BITS = {16: pa.uint16(), 32: pa.uint32(), 64: pa.uint64()}
+
+
+def read_arrow(path: Path | str) -> pa.Table:
+    """Read an Arrow IPC file."""
+    return pa.ipc.open_file(path).read_all()
+
+
+def write_arrow(table: pa.Table, path: Path) -> None:
+    """Write an Arrow IPC file."""
+    with pa.ipc.new_file(path, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as file:
+        file.write_table(table)
+
+
+def is_text(kind: pa.DataType) -> bool:
+    """Report whether the type is text, in any of Arrow's layouts."""
+    return bool(is_.is_string(kind) or is_.is_large_string(kind) or is_.is_string_view(kind))
+
+
+def _is_list(kind: pa.DataType) -> bool:
+    return bool(is_.is_list(kind) or is_.is_large_list(kind) or is_.is_list_view(kind) or is_.is_fixed_size_list(kind))
+
+
+def logical(kind: pa.DataType) -> str:
+    """Name a type without its layout, its nullability or its extension."""
+    if isinstance(kind, pa.BaseExtensionType):
+        return logical(kind.storage_type)
+    if is_text(kind):
+        return "text"
+    if is_.is_binary(kind) or is_.is_large_binary(kind) or is_.is_binary_view(kind):
+        return "binary"
+    if is_.is_fixed_size_binary(kind):
+        return "list<uint8>"
+    if is_.is_decimal(kind):
+        return f"decimal({kind.precision},{kind.scale})"
+    if is_.is_map(kind):
+        return f"map<{logical(kind.key_type)},{logical(kind.item_type)}>"
+    if _is_list(kind):
+        return f"list<{logical(kind.value_type)}>"
+    if is_.is_struct(kind):
+        return "struct<" + ",".join(f"{field.name}:{logical(field.type)}" for field in kind) + ">"
+    return str(kind)
+
+
+def plain(values: pa.Array) -> list[Any]:
+    """Return Python values that are equal exactly when the Arrow values are."""
+    kind = values.type
+    if isinstance(kind, pa.BaseExtensionType):
+        return plain(values.storage)
+    if is_.is_floating(kind) or is_.is_temporal(kind):
+        return list(values.view(_BITS[kind.bit_width]).to_pylist())
+    if is_.is_fixed_size_binary(kind):
+        return [value and list(value) for value in values.to_pylist()]
+    if is_.is_struct(kind):
+        rows: list[Any] = list(zip(*(plain(field) for field in values.flatten()), strict=True)) or [()] * len(values)
+    elif _is_list(kind) or is_.is_map(kind):
+        rows = _lists(values)
+    else:
+        return list(values.to_pylist())
+    return [row if valid else None for row, valid in zip(rows, values.is_valid().to_pylist(), strict=True)]
+
+
+def _lists(values: pa.Array) -> list[list[Any]]:
+    elements = plain(values.values)
+    if is_.is_fixed_size_list(values.type):
+        size = values.type.list_size
+        return [elements[row * size : (row + 1) * size] for row in range(values.offset, values.offset + len(values))]
+    starts = values.offsets.to_pylist()
+    if is_.is_list_view(values.type):
+        return [elements[start : start + size] for start, size in zip(starts, values.sizes.to_pylist(), strict=True)]
+    return [elements[starts[row] : starts[row + 1]] for row in range(len(values))]
+
+
+class Values:
+    """A table in the form in which it is compared."""
+
+    def __init__(self, table: pa.Table) -> None:
+        """Decode the table."""
+        self.types = [(field.name, logical(field.type)) for field in table.schema]
+        self.columns = [[value for chunk in column.chunks for value in plain(chunk)] for column in table.columns]
+
+    def difference(self, table: pa.Table, rows: list[int] | range | None = None, names: list[str] | None = None) -> str:
+        """Describe how the table differs from the given rows and columns of this one, or return nothing."""
+        other = Values(table)
+        own = list(zip(self.types, self.columns, strict=True))
+        if names is not None:
+            own = [next(column for column in own if column[0][0] == name) for name in names]
+        if other.types != [kind for kind, _ in own]:
+            return f"types are {other.types}, not {[kind for kind, _ in own]}"
+        for ((name, _), column), got in zip(own, other.columns, strict=True):
+            want = column if rows is None else [column[row] for row in rows]
+            if len(got) != len(want):
+                return f"{len(got)} rows, not {len(want)}"
+            if got != want:
+                row = next(row for row in range(len(want)) if got[row] != want[row])
+                return f"column {name!r}, row {row}: {got[row]!r}, not {want[row]!r}"
+        return ""
