@@ -47,6 +47,13 @@ type ArrowExtType interface {
 	ArrowExtension() (name, metadata string)
 }
 
+// ExtValue is a Go type whose values are those of an extension type, when Go values are
+// written and read as rows. Its own structure, taken as any other Go type's, is the storage.
+type ExtValue interface {
+	// ExtType is called on the zero value.
+	ExtType() ExtType
+}
+
 // Extension returns the dtype that t declares, after validating its metadata.
 func Extension(t ExtType) (DType, error) {
 	if err := t.Validate(); err != nil {

@@ -90,10 +90,7 @@ func AppendDecimal(dst []byte, unscaled Int256, scale int) []byte {
 }
 
 // Rat returns the exact value of an integer or a decimal.
-func (s Scalar) Rat() *big.Rat {
-	r := new(big.Rat).SetInt(s.word.Big())
-	return r.Mul(r, powerOfTen(-s.dt.Scale()))
-}
+func (s Scalar) Rat() *big.Rat { return Decimal{s.word, s.dt.Scale()}.Rat() }
 
 // Unscaled returns r in units of the last digit of dt, an integer or decimal dtype.
 func Unscaled(dt dtype.DType, r *big.Rat) *big.Rat {

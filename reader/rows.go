@@ -1,0 +1,124 @@
+package reader
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/internal/gorows"
+)
+
+// Load returns the rows of the file at path as Go values. It is [Open] and [Collect] in one call.
+func Load[T any](ctx context.Context, path string, opts ...ScanOption) ([]T, error) {
+	f, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := Collect[T](ctx, f, opts...)
+	return rows, errors.Join(err, f.Close())
+}
+
+// Collect returns all the rows that [Each] would yield.
+func Collect[T any](ctx context.Context, f *File, opts ...ScanOption) ([]T, error) {
+	return collect(rowBatches[T](ctx, f, opts))
+}
+
+// Each yields the rows of a scan as Go values, which map to dtypes as for writer.Save.
+// They share no memory with the file, and are never overwritten.
+//
+// For a struct, only the columns that it has are read. They match by name, or failing that
+// by name in another case, and a field with no column stays zero. A number may be read into
+// any type of its kind that holds it. A value that does not fit is an error, and so is a null
+// where there is no pointer, slice or map to be nil.
+func Each[T any](ctx context.Context, f *File, opts ...ScanOption) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for rows, err := range rowBatches[T](ctx, f, opts) {
+			if err != nil {
+				yield(*new(T), err)
+				return
+			}
+			for _, row := range rows {
+				if !yield(row, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Column returns one column, named as for [Columns], as Go values.
+func Column[T any](ctx context.Context, f *File, name string, opts ...ScanOption) ([]T, error) {
+	return collect(goBatches[T](ctx, f, append(slices.Clip(opts), Columns(name)), true))
+}
+
+func collect[T any](batches iter.Seq2[[]T, error]) ([]T, error) {
+	var parts [][]T
+	for values, err := range batches {
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, values)
+	}
+	if len(parts) == 1 {
+		return parts[0], nil
+	}
+	return slices.Concat(parts...), nil
+}
+
+// rowBatches chooses the columns of T, unless the options choose others.
+func rowBatches[T any](ctx context.Context, f *File, opts []ScanOption) iter.Seq2[[]T, error] {
+	if shape, err := gorows.Of[T](); err == nil {
+		if positions, ok, err := shape.Columns(f.dt); ok && err == nil {
+			opts = append([]ScanOption{Fields(positions...)}, opts...)
+		}
+	}
+	return goBatches[T](ctx, f, opts, false) // which meets any error again
+}
+
+// goBatches has the scan's workers turn each batch, or its only column, into Go values.
+func goBatches[T any](ctx context.Context, f *File, opts []ScanOption, onlyColumn bool) iter.Seq2[[]T, error] {
+	return func(yield func([]T, error) bool) {
+		decoder, err := bind[T](f, opts, onlyColumn)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		finish := Finish(func(x *array.Exec, a array.Array) (any, error) {
+			if onlyColumn {
+				s, err := array.As[*array.Struct](x, a, array.All(a))
+				if err != nil {
+					return nil, err
+				}
+				a = s.Fields()[0]
+			}
+			return gorows.Decode[T](x, decoder, a)
+		})
+		for batch, err := range f.Scan(ctx, append(slices.Clip(opts), finish)...) {
+			var values []T
+			if err == nil {
+				values = batch.Value.([]T)
+				batch.Release()
+			}
+			if !yield(values, err) {
+				return
+			}
+		}
+	}
+}
+
+func bind[T any](f *File, opts []ScanOption, onlyColumn bool) (gorows.Decoder, error) {
+	shape, err := gorows.Of[T]()
+	if err != nil {
+		return gorows.Decoder{}, err
+	}
+	dt, err := f.ScanDType(opts...)
+	if err != nil {
+		return gorows.Decoder{}, err
+	}
+	if onlyColumn {
+		dt = dt.Fields()[0].DType
+	}
+	return shape.Bind(dt)
+}

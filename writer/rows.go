@@ -1,0 +1,149 @@
+package writer
+
+import (
+	"context"
+	"io"
+	"math"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/builder"
+	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/internal/gorows"
+)
+
+// Save writes Go values, usually structs, to the file at path, as [Create] does.
+//
+// Bools, numbers, strings, []byte, structs, slices, arrays and maps become the dtypes of
+// their kind; a time.Time a timestamp, a time.Duration a duration, a [16]byte type named UUID
+// a uuid, and a [dtype.ExtValue] its extension type. A nil pointer, slice or map is null;
+// zero and empty are not. A value that its column cannot hold exactly is an error.
+//
+// The tag `vortex:"name,option,..."` names a field's column, or leaves it out with "-". The options are:
+//
+//	decimal(9,2)   for a scalar.Decimal, or an integer that counts the last digit
+//	s, ms, us, ns  the unit of a time.Time or time.Duration; the default, ns, spans the years 1678 to 2261
+//	zone=NAME      a time.Time's zone: UTC by default, and none if NAME is empty
+//	date, time     a time.Time at midnight as a date; a time.Duration as a time of day
+//	uuid           any [16]byte as a uuid
+//	scheme=NAME    as [Scheme]
+//	storage        when reading, the storage of an extension column
+func Save[T any](ctx context.Context, path string, rows []T, opts ...Option) error {
+	w, err := CreateRows[T](ctx, path, opts...)
+	if err != nil {
+		return err
+	}
+	if err := w.Write(rows...); err != nil {
+		return err
+	}
+	return w.Close()
+}
+
+// Rows is a [Writer] of Go values, which map to dtypes as for [Save].
+type Rows[T any] struct {
+	*Writer
+	shape   *gorows.Shape
+	count   int64
+	memory  *array.Exec
+	pending builder.Builder
+}
+
+// NewRows is [New] for Go values.
+func NewRows[T any](ctx context.Context, w io.Writer, opts ...Option) (*Rows[T], error) {
+	return newRows[T](opts, func(dt dtype.DType, opts []Option) (*Writer, error) { return New(ctx, w, dt, opts...) })
+}
+
+// CreateRows is [Create] for Go values.
+func CreateRows[T any](ctx context.Context, path string, opts ...Option) (*Rows[T], error) {
+	return newRows[T](opts, func(dt dtype.DType, opts []Option) (*Writer, error) { return Create(ctx, path, dt, opts...) })
+}
+
+func newRows[T any](opts []Option, open func(dtype.DType, []Option) (*Writer, error)) (*Rows[T], error) {
+	shape, err := writableShape[T]()
+	if err != nil {
+		return nil, err
+	}
+	var tagged []Option
+	shape.Schemes(func(column, scheme string) { tagged = append(tagged, Scheme(column, scheme)) })
+	w, err := open(shape.DType, append(tagged, opts...))
+	if err != nil {
+		return nil, err
+	}
+	return &Rows[T]{Writer: w, shape: shape}, nil
+}
+
+func writableShape[T any]() (*gorows.Shape, error) {
+	shape, err := gorows.Of[T]()
+	if err != nil {
+		return nil, err
+	}
+	return shape, shape.Writable()
+}
+
+// Write appends copies of rows. An error names the row and the column, and gives up the file.
+func (w *Rows[T]) Write(rows ...T) error {
+	// Looking at the size this often keeps rows of large values within the buffer.
+	const step = 512
+	return w.run(func() error {
+		for len(rows) > 0 {
+			if w.pending == nil {
+				w.memory = array.NewExec(w.x.Context(), unlimited)
+				w.pending = builder.NewCopying(w.memory, w.dt)
+			}
+			zone := int64(w.settings.ZoneRows)
+			n := min(len(rows), step, int(zone-w.count%zone))
+			if err := gorows.Append(w.memory, w.pending, w.shape, rows[:n], w.count); err != nil {
+				return err
+			}
+			if rows, w.count = rows[n:], w.count+int64(n); w.count%zone == 0 || w.pending.Size() > w.plan.bufferBytes/4 {
+				if err := w.flush(); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func (w *Rows[T]) flush() error {
+	if w.pending == nil {
+		return nil
+	}
+	defer w.memory.Release()
+	a, err := w.pending.Finish()
+	if w.pending = nil; err != nil {
+		return err
+	}
+	return w.feed(a, w.stored, &w.zoner)
+}
+
+// Close writes the last rows, and then is [Writer.Close].
+func (w *Rows[T]) Close() error {
+	if !w.ended {
+		if err := w.run(w.flush); err != nil {
+			return err
+		}
+	}
+	return w.Writer.Close()
+}
+
+// unlimited is for data that the caller already has in memory.
+var unlimited = format.Limits{MaxBatchBytes: math.MaxInt}
+
+// Column returns a copy of Go values as an array, for [array.Table] or [Writer.WriteColumn].
+// They map to a dtype as for [Save]. Numbers need no copy: see [array.FromSlice].
+func Column[T any](ctx context.Context, values []T) (array.Array, error) {
+	shape, err := writableShape[T]()
+	if err != nil {
+		return nil, err
+	}
+	x := array.NewExec(ctx, unlimited)
+	b := builder.NewCopying(x, shape.DType)
+	if err := b.Grow(len(values)); err != nil {
+		return nil, err
+	}
+	if err := gorows.Append(x, b, shape, values, 0); err != nil {
+		return nil, err
+	}
+	return b.Finish()
+}
