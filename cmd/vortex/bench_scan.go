@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	vxarrow "github.com/vortex/vortex/compat/arrow"
+	"github.com/vortex/vortex/compat/convert"
+	"github.com/vortex/vortex/reader"
+)
+
+type benchScanFlags struct {
+	bench          benchFlags
+	selection      selectionFlags
+	mmap, noVerify bool
+}
+
+func newBenchScanCommand() *cobra.Command {
+	var flags benchScanFlags
+	cmd := &cobra.Command{
+		Use:   "scan FILE",
+		Short: "Time opening a file and decoding it to Arrow",
+		Example: `  vortex bench scan flights.vortex
+  vortex bench scan flights.vortex --columns dest --where "dep_delay > 60" --runs 20`,
+		Args: arguments("FILE"),
+		RunE: action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
+			selection, err := flags.selection.options(cmd)
+			if err != nil {
+				return err
+			}
+			return flags.bench.measure(cmd, func(result *benchResult) error {
+				return flags.scan(cmd.Context(), args[0], selection, p, result)
+			}, func() error { return nil })
+		}),
+	}
+	flags.selection.addTo(cmd)
+	flags.bench.addTo(cmd)
+	cmd.Flags().BoolVar(&flags.mmap, "mmap", false, "map FILE, a local file, into memory")
+	cmd.Flags().BoolVar(&flags.noVerify, "no-verify", false, "skip the checksums")
+	return cmd
+}
+
+func (f *benchScanFlags) open(ctx context.Context, location string, p *pluginSet) (*table, error) {
+	options := []reader.Option{reader.Registry(p.registry)}
+	if f.noVerify {
+		options = append(options, reader.SkipChecksums())
+	}
+	if !f.mmap {
+		return openTable(ctx, location, options...)
+	}
+	file, err := reader.Open(location, append(options, reader.Mapped())...)
+	return &table{Scanner: file, Closer: file}, err
+}
+
+func (f *benchScanFlags) scan(ctx context.Context, location string, selection []reader.ScanOption, p *pluginSet, result *benchResult) error {
+	t, err := f.open(ctx, location, p)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = t.Close() }()
+	input, err := convert.FromScan(t.Scanner, convert.Options{Registry: p.registry}, selection...)
+	if err != nil {
+		return fmt.Errorf("%s: %w", location, err)
+	}
+	records, err := input.Records(ctx, vxarrow.PlainTypes(), vxarrow.Recycle())
+	if err != nil {
+		return fmt.Errorf("%s: %w", location, err)
+	}
+	defer records.Release()
+	for records.Next() {
+		result.Rows += records.RecordBatch().NumRows()
+	}
+	if err := records.Err(); err != nil {
+		return fmt.Errorf("%s: %w", location, err)
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vortex/vortex/format"
+)
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// failure marks an error that came from a command's work. Any other is cobra's, about the command line.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// usageError is a mistake on the command line that only the command itself can see.
+type usageError struct{ error }
+
+func usagef(detail string, args ...any) error { return usageError{fmt.Errorf(detail, args...)} }
+
+// action returns the RunE of a command, which gives work its plugins.
+func action(work func(cmd *cobra.Command, args []string, p *pluginSet) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		p, err := loadPlugins(cmd)
+		if err != nil {
+			return failure{err}
+		}
+		defer p.close()
+		if err = work(cmd, args, p); err == nil || errors.As(err, new(usageError)) {
+			return err
+		}
+		return failure{err}
+	}
+}
+
+// outcome returns the exit status for what a command returned, and the line to print, if any.
+func outcome(ctx context.Context, cmd *cobra.Command, err error) (status int, message string) {
+	switch {
+	case err == nil, errors.Is(err, errClosedPipe):
+		return 0, ""
+	case ctx.Err() != nil:
+		return exitFailure, "interrupted"
+	case errors.As(err, new(failure)):
+		return exitFailure, describe(err)
+	}
+	return exitUsage, fmt.Sprintf("%s (see %s --help)", describe(err), cmd.CommandPath())
+}
+
+// describe returns an error as one line, with the remedy that the command offers.
+func describe(err error) string {
+	message := strings.Join(strings.Fields(err.Error()), " ")
+	if errors.Is(err, format.ErrUnknownID) {
+		message += "; supply it with --plugin PATH"
+	}
+	return message
+}
+
+// errClosedPipe says that whoever read standard output has had enough.
+var errClosedPipe = errors.New("standard output is closed")
+
+// quietOnClosedPipe turns the error of writing to standard output into errClosedPipe, if that is its cause.
+func quietOnClosedPipe(err error) error {
+	if errors.Is(err, syscall.EPIPE) {
+		return errClosedPipe
+	}
+	return err
+}

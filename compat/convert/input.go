@@ -1,0 +1,152 @@
+package convert
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	arrowarray "github.com/apache/arrow-go/v18/arrow/array"
+
+	vxarrow "github.com/vortex/vortex/compat/arrow"
+	"github.com/vortex/vortex/compat/parquet"
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/internal/arrowconv"
+	"github.com/vortex/vortex/reader"
+)
+
+// Scanner is Vortex data that can be scanned, as a [reader.File] or a [reader.Stream] can.
+type Scanner interface {
+	ScanDType(options ...reader.ScanOption) (dtype.DType, error)
+	Scan(ctx context.Context, options ...reader.ScanOption) iter.Seq2[*reader.Batch, error]
+}
+
+// Input is a table on its way to another format. It can be read once.
+type Input struct {
+	options Options
+	dt      dtype.DType
+	// One of scanner and records holds the rows.
+	scanner   Scanner
+	selection []reader.ScanOption
+	records   arrowarray.RecordReader
+}
+
+// Open starts reading a table of the given format.
+func Open(ctx context.Context, source reader.Source, f Format, o Options) (*Input, error) {
+	o = o.withDefaults()
+	var records arrowarray.RecordReader
+	var err error
+	switch f {
+	case Vortex, VortexStream:
+		scanner, err := OpenScanner(ctx, source, f, reader.Registry(o.Registry))
+		if err != nil {
+			return nil, err
+		}
+		return FromScan(scanner, o)
+	case Parquet:
+		records, err = parquet.Read(ctx, section(ctx, source), source.Size())
+	case Arrow, ArrowStream:
+		records, err = vxarrow.ReadIPCFile(section(ctx, source), source.Size())
+	default:
+		err = format.Unsupportedf("reading the format %q", f)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return FromRecords(records, o)
+}
+
+// OpenScanner opens a source as a Vortex stream if f is [VortexStream], and otherwise as a Vortex file.
+func OpenScanner(ctx context.Context, source reader.Source, f Format, options ...reader.Option) (Scanner, error) {
+	if f == VortexStream {
+		return reader.NewStream(sequential(ctx, source), options...)
+	}
+	return reader.New(ctx, source, options...)
+}
+
+// FromScan returns the rows of Vortex data that the selection chooses.
+func FromScan(scanner Scanner, o Options, selection ...reader.ScanOption) (*Input, error) {
+	dt, err := scanner.ScanDType(selection...)
+	if err != nil {
+		return nil, err
+	}
+	return &Input{options: o.withDefaults(), dt: dt, scanner: scanner, selection: slices.Clip(selection)}, nil
+}
+
+// FromRecords returns the rows of Arrow records. Reading them releases the reader.
+func FromRecords(records arrowarray.RecordReader, o Options) (*Input, error) {
+	o = o.withDefaults()
+	dt, err := vxarrow.FromSchema(o.Registry, records.Schema())
+	if err != nil {
+		records.Release()
+		return nil, err
+	}
+	return &Input{options: o, dt: dt, records: records}, nil
+}
+
+// DType returns the type of the rows.
+func (in *Input) DType() dtype.DType { return in.dt }
+
+// Records returns the rows as Arrow records. The options apply to a Vortex file.
+func (in *Input) Records(ctx context.Context, options ...vxarrow.ScanOption) (arrowarray.RecordReader, error) {
+	if in.records != nil {
+		return in.records, nil
+	}
+	if file, ok := in.scanner.(*reader.File); ok {
+		return vxarrow.Scan(ctx, file, append([]vxarrow.ScanOption{vxarrow.Select(in.selection...)}, options...)...)
+	}
+	schema, err := vxarrow.ToSchema(in.dt)
+	if err != nil {
+		return nil, err
+	}
+	export := reader.Finish(func(x *array.Exec, a array.Array) (any, error) { return vxarrow.ToRecord(x, a, schema) })
+	return arrowconv.NewRecords(schema, func(yield func(arrow.RecordBatch, error) bool) {
+		for batch, err := range in.scanner.Scan(ctx, append(in.selection, export)...) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if record, _ := batch.Value.(arrow.RecordBatch); !yield(record, nil) {
+				return
+			}
+		}
+	}), nil
+}
+
+// each calls use on the rows in turn, which must keep no part of them. The options apply to a scan.
+func (in *Input) each(ctx context.Context, use func(array.Array) error, options ...reader.ScanOption) error {
+	if in.records != nil {
+		return in.eachRecord(ctx, use)
+	}
+	for batch, err := range in.scanner.Scan(ctx, append(in.selection, options...)...) {
+		if err != nil {
+			return err
+		}
+		if err := use(batch.Array); err != nil {
+			return err
+		}
+		batch.Release()
+	}
+	return nil
+}
+
+func (in *Input) eachRecord(ctx context.Context, use func(array.Array) error) error {
+	const step = 32 << 10
+	defer in.records.Release()
+	return arrowconv.Each(ctx, in.records, func(record arrow.RecordBatch) error {
+		for start, n := 0, int(record.NumRows()); start < n; start += step {
+			x := array.NewExec(ctx, format.Limits{})
+			table, err := arrowconv.ImportRecord(x, record, start, min(n, start+step), in.dt)
+			if err != nil {
+				return err
+			}
+			if err := use(table); err != nil {
+				return err
+			}
+			x.Release()
+		}
+		return nil
+	})
+}
