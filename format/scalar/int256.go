@@ -36,15 +36,16 @@ func Int256FromBytes(b []byte) Int256 {
 
 // Int256FromBig converts v, and reports whether it fits.
 func Int256FromBig(v *big.Int) (Int256, bool) {
-	if v.BitLen() > 255 {
+	if v.BitLen() > 256 {
 		return Int256{}, false
 	}
 	magnitude := v.FillBytes(make([]byte, 32))
 	slices.Reverse(magnitude)
+	wide := Int256FromBytes(magnitude)
 	if v.Sign() < 0 {
-		return Int256FromBytes(magnitude).Neg(), true
+		wide = wide.Neg()
 	}
-	return Int256FromBytes(magnitude), true
+	return wide, wide.Cmp(Int256{}) == v.Sign()
 }
 
 // AppendBytes appends the low width bytes of v, least significant first.

@@ -1,14 +1,12 @@
 package dict
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/dictionary"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -79,26 +77,4 @@ const overhead = 4 * wire.NodeOverhead
 func codeBytes(n, distinct int) int {
 	width := bits.Len(uint(distinct - 1))
 	return min((n+1023)/1024*128*width, n*((width+7)/8))
-}
-
-func planTexts(x *array.Exec, codes []uint16, a *array.Bytes, insist bool) *plan {
-	maxLen := dictionary.MaxLen
-	if !insist {
-		maxLen = a.Len() * 2 / 3
-		// Text that hardly repeats shows it early.
-		const probe = 4096
-		if a.Len() > 4*probe {
-			head, err := array.As[*array.Bytes](x, a, array.Range(0, probe))
-			if err != nil || !new(dictionary.Texts).Encode(codes, head, probe*15/16, math.MaxInt32) {
-				return nil
-			}
-		}
-	}
-	var d dictionary.Texts
-	if !d.Encode(codes, a, maxLen, math.MaxInt32) {
-		return nil
-	}
-	// The values are compressed in turn, typically to about this share.
-	size := overhead + codeBytes(a.Len(), d.Len()) + d.Size()*2/3 + 2*d.Len()
-	return &plan{codes: codes, size: size, values: func() (array.Array, error) { return d.Values(x, a.DType()) }}
 }
