@@ -6,7 +6,7 @@ PYTHON_TOOLS := ruff==0.14.0 mypy==1.18.2
 MODULES := $(shell find . -name go.mod -not -path './build/*' -not -path '*/testdata/*' -exec dirname {} \;)
 REFERENCE := build/reference/0.97.0/bin/python
 
-.PHONY: build demo test test-purego test-race lint compat fixtures generate clean
+.PHONY: build demo test test-purego test-race lint compat fixtures bench generate clean
 
 build:
 	go build -o build/ ./cmd/...
@@ -47,6 +47,17 @@ compat: build
 fixtures: build
 	python3 compat/reference/releases.py
 	PYTHONPATH=compat/reference $(REFERENCE) fixtures/generate.py
+
+build/bench/installed: compat/bench/requirements.txt
+	python3 -m venv build/bench/python
+	build/bench/python/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+bench: build build/bench/installed
+	go build -tags purego -o build/vortex-purego ./cmd/vortex
+	build/bench/python/bin/python compat/bench/race.py
+	cd compat/bench && go test -run '^$$' -bench .
+	go test -run '^$$' -bench 'Kernel|AppendLists' -benchtime 100ms ./internal/kernel/... ./format/builder
 
 generate:
 	go generate ./...
