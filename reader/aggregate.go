@@ -14,15 +14,19 @@ import (
 )
 
 // Count returns how many rows a scan with the same options would yield. It reads only what a filter needs.
-func (f *File) Count(ctx context.Context, opts ...ScanOption) (count int64, err error) {
-	p, err := newPlan(f.dt, f.NumRows(), opts)
+func (f *File) Count(ctx context.Context, opts ...ScanOption) (int64, error) {
+	return countRows(ctx, f, opts)
+}
+
+func countRows(ctx context.Context, t Table, opts []ScanOption) (count int64, err error) {
+	p, err := newPlan(t.DType(), t.NumRows(), opts)
 	if err != nil {
 		return 0, err
 	}
 	if p.filter == nil && !p.taking {
 		return p.end - p.start, nil
 	}
-	for batch, err := range f.Scan(ctx, append(slices.Clip(opts), Columns(), Encoded())...) {
+	for batch, err := range t.Scan(ctx, append(slices.Clip(opts), Columns(), Encoded())...) {
 		if err != nil {
 			return 0, err
 		}

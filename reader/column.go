@@ -22,6 +22,8 @@ type column struct {
 	// nullable says that a struct on the way is; masks are those that have nulls.
 	nullable bool
 	masks    []*layout.Node
+	// wider, if set, is the dtype that a [Union] wants of the values. With no node, the file lacks them.
+	wider *dtype.DType
 }
 
 func (f *File) column(path expr.Path) *column {
@@ -43,6 +45,17 @@ func (f *File) column(path expr.Path) *column {
 
 // read returns the chosen rows of the column, still encoded.
 func (c *column) read(x *array.Exec, src *fetcher, rows array.Rows) (array.Array, error) {
+	if c.node == nil {
+		return widen(x, array.NewNull(rows.Len()), *c.wider)
+	}
+	a, err := c.readStored(x, src, rows)
+	if err != nil || c.wider == nil {
+		return a, err
+	}
+	return widen(x, a, *c.wider)
+}
+
+func (c *column) readStored(x *array.Exec, src *fetcher, rows array.Rows) (array.Array, error) {
 	a, err := c.node.Read(x, src, rows)
 	if err != nil {
 		return nil, err
@@ -90,7 +103,7 @@ func leaves(columns []*column, start, end int) (found []*layout.Node) {
 	}
 	for _, c := range columns {
 		for _, n := range append(slices.Clip(c.masks), c.node) {
-			if !seen[n] {
+			if n != nil && !seen[n] {
 				seen[n] = true
 				walk(n)
 			}

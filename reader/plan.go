@@ -13,6 +13,8 @@ import (
 // plan is a query that has been checked against a dtype, before anything is read.
 type plan struct {
 	query
+	// table is the dtype that the query was checked against.
+	table dtype.DType
 	// paths are the chosen columns. With none chosen, the one path is the rows themselves.
 	paths  []expr.Path
 	dt     dtype.DType
@@ -20,7 +22,7 @@ type plan struct {
 }
 
 func newPlan(dt dtype.DType, rows int64, opts []ScanOption) (p *plan, err error) {
-	p = &plan{query: query{end: rows}}
+	p = &plan{query: query{end: rows}, table: dt}
 	for _, opt := range opts {
 		opt(&p.query)
 	}

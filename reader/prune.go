@@ -29,6 +29,9 @@ func newPruner(x *array.Exec, src *fetcher, filter *expr.Filter, columns []*colu
 	p := &pruner{filter: filter, columns: columns, zones: make([]*layout.Zones, len(columns))}
 	found := false
 	for i, c := range columns {
+		if c.node == nil {
+			continue
+		}
 		l, err := c.node.Layout()
 		if zoned, ok := l.(layout.Zoned); ok && err == nil && c.hasOwnStats() {
 			zones, err := zoned.Zones(x, src)
@@ -103,6 +106,9 @@ func (c *column) adjust(s *compute.Stats) *compute.Stats {
 
 // fileStats returns what the footer says of a column, or nil if it is not one that the footer covers.
 func (f *File) fileStats(c *column) *compute.Stats {
+	if c.node == nil {
+		return allNull(f.NumRows())
+	}
 	dt, index := f.root.DType, 0
 	steps := c.Steps
 	if dt.Kind() == dtype.KindStruct {

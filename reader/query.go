@@ -99,6 +99,8 @@ type Report struct {
 	Usage
 	// ZonesSkipped counts the zones that statistics ruled out, and RowsSkipped their rows.
 	ZonesSkipped, RowsSkipped int64
+	// FilesSkipped counts the files of a [Union] that statistics ruled out. RowsSkipped includes their rows.
+	FilesSkipped int64
 }
 
 // ReportTo adds to r what the scan did, once it ends.

@@ -21,8 +21,8 @@ func Load[T any](ctx context.Context, path string, opts ...ScanOption) ([]T, err
 }
 
 // Collect returns all the rows that [Each] would yield.
-func Collect[T any](ctx context.Context, f *File, opts ...ScanOption) ([]T, error) {
-	return collect(rowBatches[T](ctx, f, opts))
+func Collect[T any](ctx context.Context, t Table, opts ...ScanOption) ([]T, error) {
+	return collect(rowBatches[T](ctx, t, opts))
 }
 
 // Each yields the rows of a scan as Go values, which map to dtypes as for writer.Save.
@@ -32,9 +32,9 @@ func Collect[T any](ctx context.Context, f *File, opts ...ScanOption) ([]T, erro
 // by name in another case, and a field with no column stays zero. A number may be read into
 // any type of its kind that holds it. A value that does not fit is an error, and so is a null
 // where there is no pointer, slice or map to be nil.
-func Each[T any](ctx context.Context, f *File, opts ...ScanOption) iter.Seq2[T, error] {
+func Each[T any](ctx context.Context, t Table, opts ...ScanOption) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		for rows, err := range rowBatches[T](ctx, f, opts) {
+		for rows, err := range rowBatches[T](ctx, t, opts) {
 			if err != nil {
 				yield(*new(T), err)
 				return
@@ -49,8 +49,8 @@ func Each[T any](ctx context.Context, f *File, opts ...ScanOption) iter.Seq2[T, 
 }
 
 // Column returns one column, named as for [Columns], as Go values.
-func Column[T any](ctx context.Context, f *File, name string, opts ...ScanOption) ([]T, error) {
-	return collect(goBatches[T](ctx, f, append(slices.Clip(opts), Columns(name)), true))
+func Column[T any](ctx context.Context, t Table, name string, opts ...ScanOption) ([]T, error) {
+	return collect(goBatches[T](ctx, t, append(slices.Clip(opts), Columns(name)), true))
 }
 
 func collect[T any](batches iter.Seq2[[]T, error]) ([]T, error) {
@@ -68,19 +68,19 @@ func collect[T any](batches iter.Seq2[[]T, error]) ([]T, error) {
 }
 
 // rowBatches chooses the columns of T, unless the options choose others.
-func rowBatches[T any](ctx context.Context, f *File, opts []ScanOption) iter.Seq2[[]T, error] {
+func rowBatches[T any](ctx context.Context, t Table, opts []ScanOption) iter.Seq2[[]T, error] {
 	if shape, err := gorows.Of[T](); err == nil {
-		if positions, ok, err := shape.Columns(f.dt); ok && err == nil {
+		if positions, ok, err := shape.Columns(t.DType()); ok && err == nil {
 			opts = append([]ScanOption{Fields(positions...)}, opts...)
 		}
 	}
-	return goBatches[T](ctx, f, opts, false) // which meets any error again
+	return goBatches[T](ctx, t, opts, false) // which meets any error again
 }
 
 // goBatches has the scan's workers turn each batch, or its only column, into Go values.
-func goBatches[T any](ctx context.Context, f *File, opts []ScanOption, onlyColumn bool) iter.Seq2[[]T, error] {
+func goBatches[T any](ctx context.Context, t Table, opts []ScanOption, onlyColumn bool) iter.Seq2[[]T, error] {
 	return func(yield func([]T, error) bool) {
-		decoder, err := bind[T](f, opts, onlyColumn)
+		decoder, err := bind[T](t, opts, onlyColumn)
 		if err != nil {
 			yield(nil, err)
 			return
@@ -95,7 +95,7 @@ func goBatches[T any](ctx context.Context, f *File, opts []ScanOption, onlyColum
 			}
 			return gorows.Decode[T](x, decoder, a)
 		})
-		for batch, err := range f.Scan(ctx, append(slices.Clip(opts), finish)...) {
+		for batch, err := range t.Scan(ctx, append(slices.Clip(opts), finish)...) {
 			var values []T
 			if err == nil {
 				values = batch.Value.([]T)
@@ -108,12 +108,12 @@ func goBatches[T any](ctx context.Context, f *File, opts []ScanOption, onlyColum
 	}
 }
 
-func bind[T any](f *File, opts []ScanOption, onlyColumn bool) (gorows.Decoder, error) {
+func bind[T any](t Table, opts []ScanOption, onlyColumn bool) (gorows.Decoder, error) {
 	shape, err := gorows.Of[T]()
 	if err != nil {
 		return gorows.Decoder{}, err
 	}
-	dt, err := f.ScanDType(opts...)
+	dt, err := t.ScanDType(opts...)
 	if err != nil {
 		return gorows.Decoder{}, err
 	}

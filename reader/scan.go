@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/compute"
@@ -16,8 +17,15 @@ import (
 // Scan yields the file's rows in batches, in order, working on several at once. After an
 // error it yields no more. Leaving the loop early, or cancelling ctx, stops all its work.
 func (f *File) Scan(ctx context.Context, opts ...ScanOption) iter.Seq2[*Batch, error] {
+	return scanTable(ctx, f, f.limits, opts, func(p *plan, rows array.Rows, deliver func(*Batch) error) error {
+		return f.scan(ctx, ctx, p, rows, deliver)
+	})
+}
+
+// scanTable carries out the options with a table's way of scanning rows in order.
+func scanTable(ctx context.Context, t Table, limits format.Limits, opts []ScanOption, scan scanFunc) iter.Seq2[*Batch, error] {
 	return func(yield func(*Batch, error) bool) {
-		p, err := newPlan(f.dt, f.NumRows(), opts)
+		p, err := newPlan(t.DType(), t.NumRows(), opts)
 		if err != nil {
 			yield(nil, err)
 			return
@@ -29,11 +37,9 @@ func (f *File) Scan(ctx context.Context, opts ...ScanOption) iter.Seq2[*Batch, e
 			// Each window is a pass over the file, so it takes several batches' worth.
 			const batchesInWindow = 8
 			window := min(p.batchRows, 1<<20) * batchesInWindow
-			err = take(f.newExec(ctx), p, &out, window, func(inner *plan, rows array.Rows, deliver func(*Batch) error) error {
-				return f.scan(ctx, inner, rows, deliver)
-			})
+			err = take(array.NewExec(ctx, limits), p, &out, window, scan)
 		default:
-			err = f.scan(ctx, p, array.Range(int(p.start), int(p.end)), out.deliver)
+			err = scan(p, array.Range(int(p.start), int(p.end)), out.deliver)
 		}
 		out.end(err)
 	}
@@ -96,9 +102,10 @@ type scan struct {
 	pruner                   *pruner
 }
 
-func (f *File) scan(ctx context.Context, p *plan, rows array.Rows, deliver func(*Batch) error) error {
+// scan makes batches under ctx, and reads for as long as wanted lasts, which is ctx or a child of it.
+func (f *File) scan(ctx, wanted context.Context, p *plan, rows array.Rows, deliver func(*Batch) error) error {
 	// Batches outlive the scan, so only the reading is under the context that ends with it.
-	reading, cancel := context.WithCancel(ctx)
+	reading, cancel := context.WithCancel(wanted)
 	s := &scan{plan: p, x: f.newExec(ctx), src: newFetcher(f, f.newExec(ctx), f.newExec(reading))}
 	defer s.account()
 	defer s.src.close()
@@ -112,14 +119,15 @@ func (f *File) scan(ctx context.Context, p *plan, rows array.Rows, deliver func(
 // prepare finds the columns, and empties rows if the file's statistics rule them all out.
 func (s *scan) prepare(rows *array.Rows) (err error) {
 	f := s.src.file
+	find := f.columnsOf(s.table)
 	for _, path := range s.paths {
-		s.outputs = append(s.outputs, f.column(path))
+		s.outputs = append(s.outputs, find(path))
 	}
 	if s.columns = s.outputs; s.filter == nil {
 		return nil
 	}
 	for _, path := range s.filter.Columns() {
-		s.tested = append(s.tested, f.column(path))
+		s.tested = append(s.tested, find(path))
 	}
 	if s.columns = slices.Concat(s.outputs, s.tested); s.noPruning {
 		return nil

@@ -63,7 +63,7 @@ func (f *File) verifyRows(ctx context.Context, c *column, report func(error) boo
 	p.paths[0].Steps = c.Steps
 	var last string
 	for row := 0; row < total; {
-		err := f.scan(ctx, p, array.Range(row, total), func(b *Batch) error {
+		err := f.scan(ctx, ctx, p, array.Range(row, total), func(b *Batch) error {
 			row += b.Len()
 			b.Release()
 			return nil

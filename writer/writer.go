@@ -38,16 +38,10 @@ type Writer struct {
 	columns   int
 	unapplied map[string]bool
 	metadata  []container.Value
-	file      destination
+	file      Destination
 	summary   Summary
 	err       error
 	ended     bool
-}
-
-// destination is a place where a file appears whole or not at all.
-type destination interface {
-	Commit() error
-	Discard()
 }
 
 // New returns a writer of rows of dt, usually a struct, to w. It writes nothing yet: a
@@ -57,6 +51,10 @@ func New(ctx context.Context, w io.Writer, dt dtype.DType, opts ...Option) (*Wri
 	if err != nil {
 		return nil, err
 	}
+	return newWriter(ctx, w, dt, p)
+}
+
+func newWriter(ctx context.Context, w io.Writer, dt dtype.DType, p *plan) (*Writer, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	fw := &Writer{
 		plan: p, settings: p.settings(dt), dt: dt, x: array.NewExec(ctx, p.limits), cancel: cancel, unapplied: map[string]bool{},

@@ -38,9 +38,9 @@ type scan struct {
 	categories map[int]arrowconv.Categories
 }
 
-// Scan returns the rows of a file as records, in order. They are decoded in parallel,
+// Scan returns the rows of a file, or of a union of files, as records, in order. They are decoded in parallel,
 // from the first call of Next. Release the reader to stop early.
-func Scan(ctx context.Context, file *reader.File, options ...ScanOption) (arrowarray.RecordReader, error) {
+func Scan(ctx context.Context, file reader.Table, options ...ScanOption) (arrowarray.RecordReader, error) {
 	var s scan
 	for _, option := range options {
 		option(&s)
@@ -72,7 +72,7 @@ func Scan(ctx context.Context, file *reader.File, options ...ScanOption) (arrowa
 	}), nil
 }
 
-func (s *scan) findSchema(ctx context.Context, file *reader.File, dt dtype.DType) (err error) {
+func (s *scan) findSchema(ctx context.Context, file reader.Table, dt dtype.DType) (err error) {
 	var stored []byte
 	if !s.plain {
 		if stored, err = file.Metadata(ctx, SchemaKey); err != nil {

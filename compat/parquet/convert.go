@@ -19,7 +19,7 @@ func ToVortex(ctx context.Context, w io.Writer, r io.ReaderAt, size int64, optio
 }
 
 // FromVortex writes a scan of a Vortex file to w as a Parquet file.
-func FromVortex(ctx context.Context, w io.Writer, file *reader.File, options ...vxarrow.ScanOption) error {
+func FromVortex(ctx context.Context, w io.Writer, file reader.Table, options ...vxarrow.ScanOption) error {
 	records, err := vxarrow.Scan(ctx, file, options...)
 	if err != nil {
 		return err

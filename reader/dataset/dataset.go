@@ -1,0 +1,131 @@
+// Package dataset reads a folder, a prefix or a pattern of Vortex files as one table.
+//
+// It finds files in a [Store]. [Disk] is the local one, and package compat/blob has those in
+// the cloud. [reader.Union] says how the files' columns are matched.
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/reader"
+)
+
+// Store is a place that holds files under keys, whose parts are separated by slashes.
+type Store interface {
+	// List returns the keys below a folder, which is empty or ends in a slash, down to the
+	// given depth: 1 for the folder's own files, and 0 for all. It may return deeper ones too.
+	List(ctx context.Context, folder string, depth int) ([]string, error)
+	// Open returns one file. If there is none, the error is an [fs.ErrNotExist].
+	Open(ctx context.Context, key string) (Object, error)
+	// Name returns a key as messages should show it.
+	Name(key string) string
+}
+
+// Object is a file as it was when it was opened. It needs no closing.
+type Object interface {
+	// Source fails with [ErrChanged] once the file has been replaced or removed.
+	reader.Source
+	// Version differs between two objects of one key if the file changed in between.
+	Version() string
+}
+
+// ErrChanged reports a file that was replaced or removed while it was being read.
+var ErrChanged = errors.New("the file was replaced or removed while it was being read")
+
+// Open returns the files that [Find] finds as one table.
+func Open(ctx context.Context, store Store, pattern string, opts ...reader.Option) (*reader.Union, error) {
+	keys, err := Find(ctx, store, pattern)
+	if err != nil {
+		return nil, err
+	}
+	parts := make([]reader.Part, len(keys))
+	for i, key := range keys {
+		parts[i] = reader.Part{Name: store.Name(key), Open: func(ctx context.Context) (reader.Source, error) { return store.Open(ctx, key) }}
+	}
+	return reader.NewUnion(ctx, parts, opts...)
+}
+
+// Find returns, in the order of their bytes, the keys that a pattern stands for:
+//
+//   - A file's key stands for that file.
+//   - A folder stands for the .vortex files at any depth below it.
+//   - A glob stands for the files that it matches. It may have *, ?, [a-z], {a,b}, and **
+//     for any number of folders.
+//
+// Below the part of the pattern that is spelled out, files and folders whose names begin with
+// a dot or an underscore are left out: they are the markers and unfinished work of other tools.
+// If nothing is found, the error is an [fs.ErrNotExist].
+func Find(ctx context.Context, store Store, pattern string) ([]string, error) {
+	// The name of a file or a folder may itself look like a glob, so those come first.
+	var notFile error
+	if pattern != "" && !strings.HasSuffix(pattern, "/") {
+		if _, notFile = store.Open(ctx, pattern); notFile == nil {
+			return []string{pattern}, nil
+		}
+		if !errors.Is(notFile, fs.ErrNotExist) && !IsGlob(pattern) {
+			return nil, notFile
+		}
+	}
+	keys, err := inFolder(ctx, store, pattern)
+	if len(keys) == 0 && IsGlob(pattern) {
+		keys, err = matching(ctx, store, pattern)
+	}
+	switch {
+	case errors.Is(err, format.ErrUnsupported) && notFile != nil && !IsGlob(pattern):
+		return nil, notFile
+	case err != nil:
+		return nil, err
+	case len(keys) == 0:
+		return nil, notFound(store.Name(pattern))
+	}
+	slices.Sort(keys)
+	return keys, nil
+}
+
+// IsGlob reports whether a pattern has any character that a glob gives a meaning to.
+func IsGlob(pattern string) bool { return strings.ContainsAny(pattern, "*?[{") }
+
+type notFound string
+
+func (name notFound) Error() string { return fmt.Sprintf("%s: no Vortex files found", string(name)) }
+func (notFound) Unwrap() []error    { return []error{format.ErrIO, fs.ErrNotExist} }
+
+func inFolder(ctx context.Context, store Store, folder string) ([]string, error) {
+	if folder != "" {
+		folder = strings.TrimSuffix(folder, "/") + "/"
+	}
+	keys, err := store.List(ctx, folder, 0)
+	return slices.DeleteFunc(keys, func(key string) bool {
+		return !strings.EqualFold(path.Ext(key), ".vortex") || hidden(strings.TrimPrefix(key, folder))
+	}), err
+}
+
+func matching(ctx context.Context, store Store, pattern string) ([]string, error) {
+	folder := pattern[:strings.LastIndex(pattern[:strings.IndexAny(pattern, "*?[{")], "/")+1]
+	glob := pattern[len(folder):]
+	if !doublestar.ValidatePattern(glob) {
+		return nil, format.Invalidf("%s is not a valid glob", store.Name(pattern))
+	}
+	depth := strings.Count(glob, "/") + 1
+	if strings.Contains(glob, "**") {
+		depth = 0
+	}
+	keys, err := store.List(ctx, folder, depth)
+	return slices.DeleteFunc(keys, func(key string) bool {
+		rest := strings.TrimPrefix(key, folder)
+		return !doublestar.MatchUnvalidated(glob, rest) || hidden(rest) && !hidden(glob)
+	}), err
+}
+
+func hidden(key string) bool {
+	return strings.Contains("/"+key, "/.") || strings.Contains("/"+key, "/_")
+}

@@ -1,0 +1,139 @@
+package reader
+
+import (
+	"context"
+	"iter"
+	"sync"
+
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/dtype"
+)
+
+// Scan is [File.Scan] over all the files. Rows and positions count through them from the
+// first. Nothing is read of a file whose statistics rule out the filter.
+func (u *Union) Scan(ctx context.Context, opts ...ScanOption) iter.Seq2[*Batch, error] {
+	return scanTable(ctx, u, u.limits, opts, func(p *plan, rows array.Rows, deliver func(*Batch) error) error {
+		return u.scan(ctx, p, rows, deliver)
+	})
+}
+
+// ScanDType is as [File.ScanDType].
+func (u *Union) ScanDType(opts ...ScanOption) (dtype.DType, error) {
+	p, err := newPlan(u.dt, u.rows, opts)
+	if err != nil {
+		return dtype.DType{}, err
+	}
+	return p.dt, nil
+}
+
+// Count is as [File.Count].
+func (u *Union) Count(ctx context.Context, opts ...ScanOption) (int64, error) {
+	return countRows(ctx, u, opts)
+}
+
+// leg is the scan of one member, on a goroutine of its own.
+type leg struct {
+	batches chan *Batch
+	// err is set by the time batches is closed.
+	err error
+}
+
+func (l *leg) drain(deliver func(*Batch) error) error {
+	for b := range l.batches {
+		if err := deliver(b); err != nil {
+			return err
+		}
+	}
+	return l.err
+}
+
+func (u *Union) scan(ctx context.Context, p *plan, rows array.Rows, deliver func(*Batch) error) error {
+	// The next few files begin early, so that small ones do not each wait out their round trips.
+	overlap := 4
+	if p.limited || p.concurrency == 1 {
+		overlap = 1
+	}
+	var tally tally
+	defer tally.addTo(u, p.report)
+	var running sync.WaitGroup
+	defer running.Wait()
+	wanted, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var queue []*leg
+	for i := range u.members {
+		m := &u.members[i]
+		own := rows.Clip(int(m.start), int(m.start+m.rows)).Shift(-int(m.start))
+		if own.Len() == 0 {
+			continue
+		}
+		if m.excludes(p) {
+			tally.add(Report{FilesSkipped: 1, RowsSkipped: int64(own.Len())})
+			continue
+		}
+		l := &leg{batches: make(chan *Batch)}
+		running.Go(func() {
+			defer close(l.batches)
+			inner := *p
+			inner.report = new(Report)
+			l.err = m.locate(u.scanMember(ctx, wanted, m, &inner, own, l.batches))
+			tally.add(*inner.report)
+		})
+		if queue = append(queue, l); len(queue) == overlap {
+			if err := queue[0].drain(deliver); err != nil {
+				return err
+			}
+			queue = queue[1:]
+		}
+	}
+	for _, l := range queue {
+		if err := l.drain(deliver); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (u *Union) scanMember(ctx, wanted context.Context, m *member, p *plan, rows array.Rows, batches chan<- *Batch) error {
+	f, err := u.open(wanted, m)
+	if err != nil {
+		return err
+	}
+	return f.scan(ctx, wanted, p, rows, func(b *Batch) error {
+		b.rows = b.rows.Shift(int(m.start))
+		for i := range b.Positions {
+			b.Positions[i] += m.start
+		}
+		select {
+		case batches <- b:
+			return nil
+		case <-wanted.Done():
+			return wanted.Err()
+		}
+	})
+}
+
+// tally adds up the reports of a scan's legs.
+type tally struct {
+	mu  sync.Mutex
+	sum Report
+}
+
+func (t *tally) add(r Report) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.sum.add(r)
+}
+
+func (t *tally) addTo(u *Union, r *Report) {
+	if u.count(t.sum.Usage); r != nil {
+		r.add(t.sum)
+	}
+}
+
+func (r *Report) add(o Report) {
+	r.Bytes += o.Bytes
+	r.Reads += o.Reads
+	r.ZonesSkipped += o.ZonesSkipped
+	r.RowsSkipped += o.RowsSkipped
+	r.FilesSkipped += o.FilesSkipped
+}
