@@ -89,6 +89,9 @@ func (n *Node) Buffer(i int) []byte {
 	return n.tree.Buffers[i].Bytes
 }
 
+// Buffers returns every buffer with its alignment, for a plugin that passes them on. They must not be changed.
+func (n *Node) Buffers() []Buffer { return n.tree.Buffers }
+
 // Values returns buffer i, which must hold exactly count values of the given width.
 func (n *Node) Values(i, count, width int) []byte {
 	b := n.Buffer(i)
