@@ -1,10 +1,13 @@
 package main
 
 import (
+	"strings"
+	"time"
+
 	"github.com/spf13/cobra"
 
-	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/plugins"
+	"github.com/vortex/vortex/plugins/remote"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -13,11 +16,14 @@ type pluginSet struct {
 	registry *registry.Registry
 	// editions are those that the plugin programs bring, which writing enables.
 	editions []string
-	close    func()
+	programs []*remote.Program
 }
 
 func addPluginFlag(root *cobra.Command) {
-	root.PersistentFlags().StringArray("plugin", nil, "start the plugin program at `PATH`, and enable its editions; repeatable")
+	flags := root.PersistentFlags()
+	flags.StringArray("plugin", nil,
+		"start the plugin program at `PATH`, and enable its editions; PATH@sha256:DIGEST pins it; repeatable")
+	flags.Duration("plugin-timeout", 30*time.Second, "kill a plugin program that takes longer than this to answer")
 }
 
 // loadPlugins returns the built-in plugins and those that --plugin names.
@@ -26,8 +32,45 @@ func loadPlugins(cmd *cobra.Command) (*pluginSet, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(paths) > 0 {
-		return nil, format.Unsupportedf("plugins in other processes")
+	set := &pluginSet{registry: plugins.Default()}
+	for _, path := range paths {
+		if err := set.add(cmd, path); err != nil {
+			set.close()
+			return nil, err
+		}
 	}
-	return &pluginSet{registry: plugins.Default(), close: func() {}}, nil
+	return set, nil
+}
+
+func (s *pluginSet) add(cmd *cobra.Command, path string) error {
+	program, err := startPlugin(cmd, path)
+	if err != nil {
+		return err
+	}
+	s.programs = append(s.programs, program)
+	plugin := program.Plugin()
+	for _, edition := range plugin.Editions {
+		s.editions = append(s.editions, edition.Name)
+	}
+	return s.registry.Register(plugin)
+}
+
+func (s *pluginSet) close() {
+	for _, program := range s.programs {
+		program.Close()
+	}
+}
+
+// startPlugin starts the program that is named as PATH, or as PATH@sha256:DIGEST.
+func startPlugin(cmd *cobra.Command, name string) (*remote.Program, error) {
+	timeout, err := cmd.Flags().GetDuration("plugin-timeout")
+	if err != nil {
+		return nil, err
+	}
+	opts := []remote.Option{remote.CallTimeout(timeout)}
+	path, digest, pinned := strings.Cut(name, "@sha256:")
+	if pinned {
+		opts = append(opts, remote.SHA256(digest))
+	}
+	return remote.Start(cmd.Context(), path, opts...)
 }

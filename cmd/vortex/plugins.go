@@ -14,7 +14,7 @@ import (
 )
 
 func newPluginsCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "plugins",
 		Short: "List the IDs, schemes and editions, with the plugin behind each",
 		Example: `  vortex plugins
@@ -24,6 +24,8 @@ func newPluginsCommand() *cobra.Command {
 			return quietOnClosedPipe(listPlugins(cmd.OutOrStdout(), p.registry))
 		}),
 	}
+	cmd.AddCommand(newPluginsCheckCommand())
+	return cmd
 }
 
 func listPlugins(out io.Writer, r *registry.Registry) error {
