@@ -26,12 +26,7 @@ func (j job) choose(in *registry.Input, skip []string, at place) (*wire.Tree, er
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.size, b.size) })
 	var best *wire.Tree
 	for _, c := range candidates {
-		// Estimates are rough, so a second encoding has to promise a clear gain.
-		margin := c.size / 8
-		if c.scheme == nil && !isNested(in.Array) {
-			margin = 0
-		}
-		if best != nil && c.size+margin >= best.Size() {
+		if best != nil && j.promise(c, in, at) >= best.Size() {
 			continue
 		}
 		if c.tree == nil {
@@ -44,6 +39,19 @@ func (j job) choose(in *registry.Input, skip []string, at place) (*wire.Tree, er
 		}
 	}
 	return best, nil
+}
+
+// promise returns the size that the best tree so far has to beat for a candidate to be left untried.
+func (j job) promise(c candidate, in *registry.Input, at place) int {
+	switch {
+	case c.scheme == nil && !isNested(in.Array):
+		return c.size
+	case j.compact && c.scheme != nil && !c.scheme.Compact && !at.isSample && at.cascade < 2:
+		// The light schemes reckon with light children, which the compact ones go on to shrink.
+		return c.size / 3
+	}
+	// Estimates are rough, so a second encoding has to promise a clear gain.
+	return c.size + c.size/8
 }
 
 // try encodes with a scheme, or plainly. A scheme whose result the editions cannot hold has declined.

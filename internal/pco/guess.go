@@ -39,6 +39,9 @@ func guessModes(t Type, sample []uint64) []mode {
 			modes = append(modes, mode{kind: modeFloatQuant, param: uint64(k)})
 		}
 	}
+	if t == Float64 && zeros[len(zeros)/4] < lostBySingle && wereSingles(magnitudes) {
+		modes = append(modes, mode{kind: modeFloatQuant, param: lostBySingle})
+	}
 	for _, base := range append(decimalBases(t, magnitudes), commonDivisor(t, magnitudes)) {
 		m := mode{kind: modeFloatMult, param: w.orderFloat(t.floatBits(base))}
 		rounded := m.floatBase(t)
@@ -48,6 +51,21 @@ func guessModes(t Type, sample []uint64) []mode {
 		}
 	}
 	return modes
+}
+
+// lostBySingle is the bits of a float64's mantissa that a float32 lacks.
+const lostBySingle = 52 - 23
+
+// wereSingles reports whether most magnitudes are close to a float32, as they are once printed with 15 digits and parsed.
+func wereSingles(magnitudes []float64) bool {
+	const noise = 1 << 10
+	near := 0
+	for _, f := range magnitudes {
+		if (math.Float64bits(f)+noise)%(1<<lostBySingle) < 2*noise {
+			near++
+		}
+	}
+	return near > len(magnitudes)/2
 }
 
 // commonStrides returns up to two numbers modulo which triples of the sample agree far more often than by chance.

@@ -14,7 +14,7 @@ func storage(x *array.Exec, in *registry.Input) (array.Fixed, error) {
 	return array.As[array.Fixed](x, stored, array.All(stored))
 }
 
-// estimate looks further only if the timestamps are much coarser than their unit.
+// estimate looks further only if the fractions of a second are coarse, or lie close together.
 // Otherwise the parts take more bits than the whole.
 func estimate(x *array.Exec, in *registry.Input) (int, error) {
 	values, err := storage(x, in)
@@ -22,17 +22,14 @@ func estimate(x *array.Exec, in *registry.Input) (int, error) {
 		return registry.Skip, err
 	}
 	ticks := ticksInSecond(in.Array.DType())
-	grain := min(ticks, 1000)
-	if ticks == 1 {
-		grain = 60
-	}
+	grain, least, most := min(ticks, 1000), ticks, -ticks
 	all, probes, fine := array.Values[int64](values), min(values.Len(), 64), 0
 	for i := range probes {
 		if row := intstats.SampleRow(i, probes, len(all)); values.Validity().IsValid(row) && all[row]%grain != 0 {
-			fine++
+			fine, least, most = fine+1, min(least, all[row]%ticks), max(most, all[row]%ticks)
 		}
 	}
-	if fine > probes/4 {
+	if fine > probes/4 && most-least > ticks/8 {
 		return registry.Skip, nil
 	}
 	return registry.Sample, nil

@@ -16,7 +16,7 @@ type plan struct {
 	err    error
 }
 
-// choose returns the plan of the commonest value, or nil if none fills half of the rows.
+// choose returns the plan of the commonest value, or nil if none is common enough.
 func choose(x *array.Exec, in *registry.Input) *plan {
 	return registry.Memo(in, func() *plan {
 		dt, n := in.Array.DType(), in.Array.Len()
@@ -38,6 +38,10 @@ func choose(x *array.Exec, in *registry.Input) *plan {
 		case array.Fixed:
 			word, ok := intstats.Of(in).Dominant()
 			if !ok {
+				// Even a minority of nulls may take more room as values than the rest do as positions.
+				if v.NullCount()*dt.Width() > 2*n {
+					return &plan{fill: scalar.Null(dt), others: v.Bits()}
+				}
 				return nil
 			}
 			p.fill = scalar.FromBits(dt, word)
