@@ -3,10 +3,13 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vortex/vortex/compat/convert"
+	"github.com/vortex/vortex/compat/text"
 	"github.com/vortex/vortex/reader"
 )
 
@@ -14,9 +17,12 @@ type catFlags struct {
 	selectionFlags
 	format string
 	stats  bool
+	text   text.WriteOptions
 }
 
-var catFormats = map[string]convert.Format{"arrow": convert.ArrowStream}
+var catFormats = map[string]convert.Format{
+	"table": convert.Table, "csv": convert.CSV, "tsv": convert.TSV, "jsonl": convert.JSONLines, "arrow": convert.ArrowStream,
+}
 
 func newCatCommand() *cobra.Command {
 	var flags catFlags
@@ -35,6 +41,8 @@ func newCatCommand() *cobra.Command {
 	flags.addTo(cmd)
 	cmd.Flags().StringVar(&flags.format, "format", "table", "print as `FORMAT`: table, csv, tsv, jsonl, or arrow for an Arrow IPC stream")
 	cmd.Flags().BoolVar(&flags.stats, "stats", false, "end standard error with a JSON line of rows, bytes and reads")
+	addTextWriteFlags(cmd, &flags.text)
+	completeFlag(cmd, "format", slices.Sorted(maps.Keys(catFormats))...)
 	return cmd
 }
 
@@ -54,7 +62,8 @@ func runCat(cmd *cobra.Command, location string, flags *catFlags, p *pluginSet) 
 	}
 	defer func() { _ = t.Close() }()
 	var report reader.Report
-	input, err := convert.FromScan(t.Scanner, convert.Options{Registry: p.registry}, append(selection, reader.ReportTo(&report))...)
+	options := convert.Options{Registry: p.registry, WriteText: flags.text}
+	input, err := convert.FromScan(t.Scanner, options, append(selection, reader.ReportTo(&report))...)
 	if err == nil {
 		err = input.Write(cmd.Context(), cmd.OutOrStdout(), to)
 	}

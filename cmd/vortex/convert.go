@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"fmt"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -9,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vortex/vortex/compat/convert"
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/internal/display"
 	"github.com/vortex/vortex/writer"
 )
 
@@ -35,7 +39,6 @@ OUT appears whole or not at all, and is never IN.`,
 }
 
 func runConvert(cmd *cobra.Command, in, out string, flags *writeFlags, p *pluginSet) error {
-	ctx := cmd.Context()
 	options, err := flags.options(p)
 	if err != nil {
 		return err
@@ -44,8 +47,20 @@ func runConvert(cmd *cobra.Command, in, out string, flags *writeFlags, p *plugin
 	if err != nil {
 		return usageError{err}
 	}
+	var notes []string
+	options.Note = func(note string) { notes = append(notes, note) }
 	saveMemory()
-	output, err := createOutput(ctx, out, in, flags.force)
+	if err := convertFile(cmd.Context(), in, out, to, options, flags.force); err != nil {
+		return err
+	}
+	for _, note := range notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), "vortex: note:", display.Escape(note))
+	}
+	return nil
+}
+
+func convertFile(ctx context.Context, in, out string, to convert.Format, options convert.Options, force bool) error {
+	output, err := createOutput(ctx, out, in, force)
 	if err != nil {
 		return err
 	}
@@ -58,7 +73,7 @@ func runConvert(cmd *cobra.Command, in, out string, flags *writeFlags, p *plugin
 	}
 	defer func() { _ = closer.Close() }()
 	if err := input.Write(ctx, output, to); err != nil {
-		return err
+		return fmt.Errorf("%s to %s: %w", in, out, err)
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -78,6 +93,7 @@ func saveMemory() {
 type writeFlags struct {
 	editions, encodings                     []string
 	compact, noCompress, noChecksums, force bool
+	text                                    textFlags
 }
 
 func (f *writeFlags) addTo(cmd *cobra.Command) {
@@ -88,10 +104,20 @@ func (f *writeFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.noCompress, "no-compress", false, "write arrays in the form in which they were read")
 	flags.BoolVar(&f.noChecksums, "no-checksums", false, "leave out the checksums")
 	flags.BoolVarP(&f.force, "force", "f", false, "replace OUT if it exists")
+	f.text.addTo(cmd)
+	var editions []string
+	for _, edition := range format.Editions() {
+		editions = append(editions, edition.Name)
+	}
+	completeFlag(cmd, "edition", editions...)
 }
 
 func (f *writeFlags) options(p *pluginSet) (convert.Options, error) {
-	o := convert.Options{Registry: p.registry, NoCompress: f.noCompress}
+	o := convert.Options{Registry: p.registry, NoCompress: f.noCompress, WriteText: f.text.write}
+	var err error
+	if o.ReadText, err = f.text.readOptions(); err != nil {
+		return o, err
+	}
 	if f.noCompress && (f.compact || len(f.encodings) > 0) {
 		return o, usagef("--no-compress goes with neither --compact nor --encoding")
 	}
@@ -111,17 +137,4 @@ func (f *writeFlags) options(p *pluginSet) (convert.Options, error) {
 		o.Write = append(o.Write, writer.Scheme(encoding[:at], encoding[at+1:]))
 	}
 	return o, nil
-}
-
-// arguments checks that a command has exactly the named arguments.
-func arguments(names ...string) cobra.PositionalArgs {
-	return func(_ *cobra.Command, args []string) error {
-		switch {
-		case len(args) < len(names):
-			return usagef("missing %s", strings.Join(names[len(args):], " and "))
-		case len(args) > len(names):
-			return usagef("unexpected argument %q", args[len(names)])
-		}
-		return nil
-	}
 }

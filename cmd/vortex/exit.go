@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/internal/display"
 )
 
 const (
@@ -55,9 +56,11 @@ func outcome(ctx context.Context, cmd *cobra.Command, err error) (status int, me
 	return exitUsage, fmt.Sprintf("%s (see %s --help)", describe(err), cmd.CommandPath())
 }
 
+var lineBreaks = strings.NewReplacer("\n\n", "; ", "\n\t", " ", "\n", "; ")
+
 // describe returns an error as one line, with the remedy that the command offers.
 func describe(err error) string {
-	message := strings.Join(strings.Fields(err.Error()), " ")
+	message := display.Escape(lineBreaks.Replace(strings.TrimSpace(err.Error())))
 	if errors.Is(err, format.ErrUnknownID) {
 		message += "; supply it with --plugin PATH"
 	}

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/vortex/vortex/compat/text"
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/internal/atomicfile"
 	"github.com/vortex/vortex/plugins"
@@ -27,11 +28,19 @@ type Options struct {
 	Write []writer.Option
 	// NoCompress writes Vortex output with the arrays in the form in which they were read.
 	NoCompress bool
+	// ReadText and WriteText apply to CSV, TSV and JSON Lines.
+	ReadText  text.ReadOptions
+	WriteText text.WriteOptions
+	// Note, if set, hears the notes of [text.Reader.Notes].
+	Note func(string)
 }
 
 func (o Options) withDefaults() Options {
 	if o.Registry == nil {
 		o.Registry = plugins.Default()
+	}
+	if o.Note == nil {
+		o.Note = func(string) {}
 	}
 	return o
 }

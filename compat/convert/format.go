@@ -21,6 +21,8 @@ const (
 	CSV         Format = "csv"
 	TSV         Format = "tsv"
 	JSONLines   Format = "jsonl"
+	// Table is aligned text for people. It has no extension, and cannot be read.
+	Table Format = "table"
 )
 
 // FormatOf returns the format that a file's extension names, in any case.

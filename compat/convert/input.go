@@ -10,6 +10,7 @@ import (
 
 	vxarrow "github.com/vortex/vortex/compat/arrow"
 	"github.com/vortex/vortex/compat/parquet"
+	"github.com/vortex/vortex/compat/text"
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
@@ -27,7 +28,8 @@ type Scanner interface {
 type Input struct {
 	options Options
 	dt      dtype.DType
-	// One of scanner and records holds the rows.
+	// One of text, scanner and records holds the rows.
+	text      *text.Reader
 	scanner   Scanner
 	selection []reader.ScanOption
 	records   arrowarray.RecordReader
@@ -49,6 +51,8 @@ func Open(ctx context.Context, source reader.Source, f Format, o Options) (*Inpu
 		records, err = parquet.Read(ctx, section(ctx, source), source.Size())
 	case Arrow, ArrowStream:
 		records, err = vxarrow.ReadIPCFile(section(ctx, source), source.Size())
+	case CSV, TSV, JSONLines:
+		return openText(ctx, source, f, o)
 	default:
 		err = format.Unsupportedf("reading the format %q", f)
 	}
@@ -56,6 +60,17 @@ func Open(ctx context.Context, source reader.Source, f Format, o Options) (*Inpu
 		return nil, err
 	}
 	return FromRecords(records, o)
+}
+
+func openText(ctx context.Context, source reader.Source, f Format, o Options) (*Input, error) {
+	rows, err := text.NewReader(ctx, section(ctx, source), text.Format(f), o.ReadText)
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range rows.Notes() {
+		o.Note(note)
+	}
+	return &Input{options: o, dt: rows.DType(), text: rows}, nil
 }
 
 // OpenScanner opens a source as a Vortex stream if f is [VortexStream], and otherwise as a Vortex file.
@@ -101,6 +116,9 @@ func (in *Input) Records(ctx context.Context, options ...vxarrow.ScanOption) (ar
 	if err != nil {
 		return nil, err
 	}
+	if in.text != nil {
+		return in.textRecords(ctx, schema), nil
+	}
 	export := reader.Finish(func(x *array.Exec, a array.Array) (any, error) { return vxarrow.ToRecord(x, a, schema) })
 	return arrowconv.NewRecords(schema, func(yield func(arrow.RecordBatch, error) bool) {
 		for batch, err := range in.scanner.Scan(ctx, append(in.selection, export)...) {
@@ -115,10 +133,27 @@ func (in *Input) Records(ctx context.Context, options ...vxarrow.ScanOption) (ar
 	}), nil
 }
 
+func (in *Input) textRecords(ctx context.Context, schema *arrow.Schema) arrowarray.RecordReader {
+	return arrowconv.NewRecords(schema, func(yield func(arrow.RecordBatch, error) bool) {
+		for a, err := range in.text.Batches(ctx) {
+			var record arrow.RecordBatch
+			if err == nil {
+				record, err = vxarrow.ToRecord(array.NewExec(ctx, format.Limits{}), a, schema)
+			}
+			if !yield(record, err) || err != nil {
+				return
+			}
+		}
+	})
+}
+
 // each calls use on the rows in turn, which must keep no part of them. The options apply to a scan.
 func (in *Input) each(ctx context.Context, use func(array.Array) error, options ...reader.ScanOption) error {
-	if in.records != nil {
+	switch {
+	case in.records != nil:
 		return in.eachRecord(ctx, use)
+	case in.text != nil:
+		return in.eachText(ctx, use)
 	}
 	for batch, err := range in.scanner.Scan(ctx, append(in.selection, options...)...) {
 		if err != nil {
@@ -128,6 +163,18 @@ func (in *Input) each(ctx context.Context, use func(array.Array) error, options 
 			return err
 		}
 		batch.Release()
+	}
+	return nil
+}
+
+func (in *Input) eachText(ctx context.Context, use func(array.Array) error) error {
+	for a, err := range in.text.Batches(ctx) {
+		if err != nil {
+			return err
+		}
+		if err := use(a); err != nil {
+			return err
+		}
 	}
 	return nil
 }

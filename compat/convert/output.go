@@ -9,6 +9,7 @@ import (
 
 	vxarrow "github.com/vortex/vortex/compat/arrow"
 	"github.com/vortex/vortex/compat/parquet"
+	"github.com/vortex/vortex/compat/text"
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
@@ -31,6 +32,8 @@ func (in *Input) Write(ctx context.Context, w io.Writer, f Format) error {
 		err = in.writeRecords(ctx, buffered, vxarrow.WriteIPCFile)
 	case ArrowStream:
 		err = in.writeRecords(ctx, buffered, vxarrow.WriteIPCStream)
+	case CSV, TSV, JSONLines, Table:
+		err = in.writeText(ctx, buffered, text.Format(f))
 	default:
 		err = format.Unsupportedf("writing the format %q", f)
 	}
@@ -49,6 +52,17 @@ func (in *Input) writeRecords(
 	}
 	defer records.Release()
 	return write(ctx, w, records)
+}
+
+func (in *Input) writeText(ctx context.Context, w io.Writer, f text.Format) error {
+	out, err := text.NewWriter(ctx, w, f, in.dt, in.options.WriteText)
+	if err != nil {
+		return err
+	}
+	if err := in.each(ctx, out.Write); err != nil {
+		return err
+	}
+	return out.Close()
 }
 
 func (in *Input) writeStream(ctx context.Context, w io.Writer) error {

@@ -1,0 +1,185 @@
+package text
+
+import (
+	"bytes"
+	"strings"
+	"time"
+)
+
+// DateOrder says which comes first in a date such as 03/04/2024.
+type DateOrder string
+
+// The orders. With neither, the other dates of the file must settle it.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+)
+
+// moment is a date, a time of day, or both.
+type moment struct {
+	hasDate, hasClock, zoned bool
+	// ordered says that the order of day and month was taken on trust; shortYear, that the century was.
+	ordered, shortYear bool
+	// seconds count from 1970, or from midnight if there is no date.
+	seconds, nanoseconds int64
+	// places is the digits after the seconds.
+	places int
+}
+
+// cursor takes the pieces of a moment from the front of some text.
+type cursor []byte
+
+// digits takes from least to most digits, and returns -1 if there are more or fewer.
+func (c *cursor) digits(least, most int) (v int) {
+	n := countDigits(*c)
+	if n < least || n > most {
+		return -1
+	}
+	for _, digit := range (*c)[:n] {
+		v = 10*v + int(digit-'0')
+	}
+	*c = (*c)[n:]
+	return v
+}
+
+// oneOf takes one of the given bytes, and returns 0 if another comes next.
+func (c *cursor) oneOf(set string) (taken byte) {
+	if len(*c) > 0 && strings.IndexByte(set, (*c)[0]) >= 0 {
+		taken, *c = (*c)[0], (*c)[1:]
+	}
+	return taken
+}
+
+// word takes the given word in any case, and any space before it.
+func (c *cursor) word(word string) bool {
+	rest := bytes.TrimLeft(*c, " \u202f")
+	if len(rest) < len(word) || !isOneOf(rest[:len(word)], word) {
+		return false
+	}
+	*c = rest[len(word):]
+	return true
+}
+
+// month takes a month's English name, or its first three letters, and returns -1 if there is none.
+func (c *cursor) month() int {
+	for month := time.January; month <= time.December; month++ {
+		if c.word(month.String()) || month == time.September && c.word("sept") || c.word(month.String()[:3]) {
+			c.oneOf(".")
+			return int(month)
+		}
+	}
+	return -1
+}
+
+func parseMoment(s []byte, order DateOrder) (m moment, ok bool) {
+	c := cursor(s)
+	if n := countDigits(s); n < len(s) && s[n] == ':' {
+		ok = m.takeClock(&c)
+		return m, ok && len(c) == 0
+	}
+	if !m.takeDate(&c, order) {
+		return m, false
+	}
+	if len(c) == 0 {
+		return m, true
+	}
+	c.oneOf(",")
+	ok = c.oneOf("Tt ") != 0 && m.takeClock(&c) && m.takeZone(&c)
+	return m, ok && len(c) == 0
+}
+
+func (m *moment) takeDate(c *cursor, order DateOrder) bool {
+	year, month, day := -1, -1, -1
+	switch countDigits(*c) {
+	case 4: // 2024-01-31
+		year = c.digits(4, 4)
+		if separator := c.oneOf("-/"); separator != 0 {
+			if month = c.digits(1, 2); c.oneOf("-/") == separator {
+				day = c.digits(1, 2)
+			}
+		}
+	case 0: // Jan 31, 2024
+		if month = c.month(); month > 0 && c.oneOf(" -") != 0 {
+			day = c.digits(1, 2)
+			c.oneOf(",")
+			c.oneOf(" -")
+			year = c.digits(4, 4)
+		}
+	default: // 31/01/2024, 31.01.2024 or 31 Jan 2024
+		day = c.digits(1, 2)
+		separator := c.oneOf("/-. ")
+		if countDigits(*c) == 0 {
+			month = c.month()
+			c.oneOf("/- ")
+		} else if month = c.digits(1, 2); separator == ' ' || c.oneOf("/-.") != separator {
+			return false
+		} else if m.ordered = separator != '.'; order == MonthFirst && m.ordered {
+			day, month = month, day
+		}
+		year = m.takeYear(c)
+	}
+	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	m.hasDate, m.seconds = true, date.Unix()
+	return year >= 0 && month >= 1 && month <= 12 && date.Day() == day
+}
+
+func (m *moment) takeYear(c *cursor) int {
+	if m.shortYear = countDigits(*c) == 2; !m.shortYear {
+		return c.digits(4, 4)
+	}
+	const first = 1969 // as in POSIX
+	return first + (c.digits(2, 2)+100-first%100)%100
+}
+
+func (m *moment) takeClock(c *cursor) bool {
+	padded := countDigits(*c) == 2
+	hour, second := c.digits(1, 2), 0
+	if c.oneOf(":") == 0 {
+		return false
+	}
+	minute := c.digits(2, 2)
+	if c.oneOf(":") != 0 {
+		if second = c.digits(2, 2); c.oneOf(".,") != 0 {
+			m.places = countDigits(*c)
+			m.nanoseconds = int64(c.digits(1, 9))
+			for range 9 - m.places {
+				m.nanoseconds *= 10
+			}
+		}
+	}
+	switch pm := c.word("pm"); {
+	case pm || c.word("am"):
+		if hour < 1 || hour > 12 {
+			return false
+		}
+		if hour %= 12; pm {
+			hour += 12
+		}
+	case !padded && !m.hasDate:
+		return false // 1:30 is as often a length of time, or a score
+	}
+	m.hasClock, m.seconds = true, m.seconds+int64(3600*hour+60*minute+second)
+	return min(hour, minute, second) >= 0 && m.nanoseconds >= 0 && hour < 24 && minute < 60 && second < 60
+}
+
+func (m *moment) takeZone(c *cursor) bool {
+	if m.zoned = len(*c) > 0; !m.zoned || c.word("z") || c.word("utc") {
+		return true
+	}
+	c.oneOf(" ")
+	sign := c.oneOf("+-")
+	var hours, minutes, seconds int
+	if both := c.digits(4, 4); both >= 0 {
+		hours, minutes = both/100, both%100
+	} else if hours = c.digits(2, 2); c.oneOf(":") != 0 {
+		if minutes = c.digits(2, 2); c.oneOf(":") != 0 {
+			seconds = c.digits(2, 2)
+		}
+	}
+	offset := int64(3600*hours + 60*minutes + seconds)
+	if sign == '-' {
+		offset = -offset
+	}
+	m.seconds -= offset
+	return sign != 0 && min(hours, minutes, seconds) >= 0 && hours < 24 && minutes < 60 && seconds < 60
+}
