@@ -45,7 +45,8 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	addPluginFlag(root)
-	root.AddCommand(newConvertCommand(), newCatCommand(), newPluginsCommand(), newBenchCommand())
+	root.AddCommand(newConvertCommand(), newCatCommand(), newInspectCommand(), newTreeCommand(), newVerifyCommand(),
+		newPluginsCommand(), newBenchCommand())
 	return root
 }
 

@@ -1,0 +1,116 @@
+package inspect
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/registry"
+)
+
+// Needs says which readers can open a file, going by the IDs that it uses.
+type Needs struct {
+	// Edition is the oldest core edition that has all the core IDs.
+	Edition string `json:"edition"`
+	// OtherEditions has the oldest that will do of each other family that is needed.
+	OtherEditions []string `json:"other_editions"`
+	// OldestReader is the first release of Rust Vortex that reads the file. It is empty if
+	// none promises to: an edition is not frozen, or an encoding or a layout is in none.
+	OldestReader string `json:"oldest_reader"`
+	// Unlisted are the encodings and layouts that are in no edition that the registry has.
+	Unlisted []string `json:"unlisted_ids"`
+}
+
+// lateIDs came in a later release than their edition promises.
+var lateIDs = map[format.WireID]string{"vortex.pco": "0.42", "vortex.zstd": "0.42"}
+
+// kindIDs are in the edition that brought a kind of dtype. A file may have the dtype and no such array.
+var kindIDs = map[dtype.Kind]format.WireID{
+	dtype.KindFixedSizeList: "vortex.fixed_size_list", dtype.KindMap: "vortex.map", dtype.KindVariant: "vortex.variant",
+}
+
+func findNeeds(r *registry.Registry, s *Summary, stored dtype.DType) Needs {
+	oldest := format.Editions()[0]
+	n := Needs{Edition: oldest.Name, OtherEditions: []string{}, OldestReader: oldest.OldestReader, Unlisted: []string{}}
+	wireIDs := slices.Clone(s.WireIDs)
+	walkType(stored, func(dt dtype.DType) {
+		if id, ok := kindIDs[dt.Kind()]; ok {
+			wireIDs = append(wireIDs, id)
+		}
+	})
+	var needed set[string]
+	n.Unlisted = append(n.Unlisted, addEditions(&needed, r, wireIDs)...)
+	n.Unlisted = append(n.Unlisted, addEditions(&needed, r, s.LayoutIDs)...)
+	addEditions(&needed, r, s.ExtIDs) // an unknown one still reads as its storage
+
+	promised, newest := len(n.Unlisted) == 0, map[string]string{}
+	for _, edition := range r.Editions() {
+		if needed[edition.Name] {
+			newest[edition.Family()] = edition.Name
+			n.OldestReader, promised = later(n.OldestReader, edition.OldestReader), promised && edition.OldestReader != ""
+		}
+	}
+	for family, name := range newest {
+		if family == oldest.Family() {
+			n.Edition = name
+		} else {
+			n.OtherEditions = append(n.OtherEditions, name)
+		}
+	}
+	slices.Sort(n.OtherEditions)
+	for _, id := range wireIDs {
+		n.OldestReader = later(n.OldestReader, lateIDs[id])
+	}
+	if !promised {
+		n.OldestReader = ""
+	}
+	return n
+}
+
+// addEditions adds the edition of each ID, and returns those that have none.
+func addEditions[T registry.ID](editions *set[string], r *registry.Registry, ids []T) (unlisted []string) {
+	for _, id := range ids {
+		if edition, ok := registry.EditionOf(r, id); ok {
+			editions.add(edition.Name)
+		} else {
+			unlisted = append(unlisted, string(id))
+		}
+	}
+	return unlisted
+}
+
+// later returns the later of two releases, such as "0.84" and "0.100". An empty one is the earliest.
+func later(a, b string) string {
+	if slices.CompareFunc(strings.Split(a, "."), strings.Split(b, "."), compareNumerals) < 0 {
+		return b
+	}
+	return a
+}
+
+func compareNumerals(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
+
+func extIDs(dt dtype.DType) []format.ExtID {
+	var ids set[format.ExtID]
+	walkType(dt, func(dt dtype.DType) {
+		if dt.Kind() == dtype.KindExtension {
+			ids.add(dt.Ext().ID())
+		}
+	})
+	return ids.sorted()
+}
+
+func walkType(dt dtype.DType, visit func(dtype.DType)) {
+	visit(dt)
+	switch dt.Kind() {
+	case dtype.KindExtension:
+		walkType(dt.Storage(), visit)
+	case dtype.KindList, dtype.KindFixedSizeList, dtype.KindMap:
+		walkType(dt.Elem(), visit)
+	default:
+		for _, f := range dt.Fields() {
+			walkType(f.DType, visit)
+		}
+	}
+}

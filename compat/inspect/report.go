@@ -1,0 +1,111 @@
+package inspect
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/vortex/vortex/internal/display"
+)
+
+// String lays the summary out for people.
+func (s *Summary) String() string {
+	facts := [][]string{
+		{"rows", grouped(s.Rows)},
+		{"columns", grouped(len(s.Columns))},
+		{"size", fmt.Sprintf("%s, of which %s outside the columns", sizeText(s.Bytes), sizeText(s.OtherBytes))},
+		{"needs", s.Needs.text()},
+		{"layouts", join(s.LayoutIDs)},
+		{"wire IDs", join(s.WireIDs)},
+		{"checksums", map[bool]string{true: "yes", false: "no"}[s.Checksums]},
+	}
+	if len(s.MetadataKeys) > 0 {
+		facts = append(facts, []string{"metadata", join(s.MetadataKeys)})
+	}
+	columns := [][]string{{"COLUMN", "DTYPE", "SIZE", "SHARE", "", "BITS/VALUE", "WIRE IDS"}}
+	var largest float64
+	for _, c := range s.Columns {
+		largest = max(largest, c.Share)
+	}
+	for _, c := range s.Columns {
+		columns = append(columns, []string{
+			c.Name, c.DType, sizeText(c.Bytes), fmt.Sprintf("%.1f%%", 100*c.Share), bar(c.Share, largest),
+			fmt.Sprintf("%.2f", c.BitsPerValue), joinFirst(c.WireIDs),
+		})
+	}
+	return align(facts, false, false) + "\n" + align(columns, false, false, true, true, false, true, false)
+}
+
+func (n Needs) text() string {
+	editions := "edition " + strings.Join(append([]string{n.Edition}, n.OtherEditions...), " and ")
+	switch {
+	case len(n.Unlisted) > 0:
+		return editions + ", and a plugin for " + join(n.Unlisted)
+	case n.OldestReader == "":
+		return editions + "; not all frozen, so no release of Rust Vortex promises to read it"
+	}
+	return editions + "; Rust Vortex " + n.OldestReader + " or later"
+}
+
+func align(rows [][]string, right ...bool) string {
+	for _, row := range rows {
+		for i := range row {
+			row[i] = display.Escape(row[i])
+		}
+	}
+	grid := display.Grid{Right: right}
+	grid.Fit(rows...)
+	var text []byte
+	for _, row := range rows {
+		text = grid.Append(text, row)
+	}
+	return string(text)
+}
+
+// bar draws a share in eighths of a character. The largest fills the width.
+func bar(share, largest float64) string {
+	const width = 10
+	if largest == 0 {
+		return ""
+	}
+	eighths := int(math.Round(8 * width * share / largest))
+	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+}
+
+func join[T ~string](items []T) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = string(item)
+	}
+	return strings.Join(texts, ", ")
+}
+
+// joinFirst keeps a line short, by counting all but the first few items.
+func joinFirst[T ~string](items []T) string {
+	const shown = 3
+	if len(items) <= shown {
+		return join(items)
+	}
+	return fmt.Sprintf("%s +%d", join(items[:shown]), len(items)-shown)
+}
+
+// grouped puts commas between the thousands of a count.
+func grouped[T int | int64](n T) string {
+	text := strconv.FormatInt(int64(n), 10)
+	for at := len(text) - 3; at > 0; at -= 3 {
+		text = text[:at] + "," + text[at:]
+	}
+	return text
+}
+
+func sizeText(bytes int64) string {
+	if bytes < 1000 {
+		return fmt.Sprintf("%d B", bytes)
+	}
+	size, units := float64(bytes)/1000, "kMGTPE"
+	for size >= 999.95 {
+		size, units = size/1000, units[1:]
+	}
+	return fmt.Sprintf("%.1f %cB", size, units[0])
+}

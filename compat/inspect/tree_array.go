@@ -1,0 +1,147 @@
+package inspect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/layout"
+	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/internal/safely"
+)
+
+// problem returns what to say of a part that cannot be read, and remembers the first damage.
+func (t *treeBuilder) problem(err error) []string {
+	if unknown, ok := errors.AsType[*format.UnknownIDError](err); ok {
+		return []string{"(no plugin reads " + unknown.ID + ")"}
+	}
+	if t.damage == nil {
+		t.damage = err
+	}
+	return []string{"(" + err.Error() + ")"}
+}
+
+// segment returns the item of the array in one of a node's segments.
+func (t *treeBuilder) segment(ctx context.Context, n *layout.Node, tree *wire.Tree, path []int) *item {
+	r := recorder{Resolver: t.file.Registry(), origins: map[array.Array]*origin{}, current: new(origin)}
+	var it *item
+	err := safely.Do(func() error {
+		if _, err := n.Layout(); err != nil || n.Stored.ID != flatID {
+			it = stored(tree)
+			return nil
+		}
+		a, err := wire.Read(array.NewExec(ctx, format.Limits{}), &r, tree, n.DType, n.Len())
+		if err == nil {
+			it = r.held(a, path)
+		}
+		return format.Stored(err)
+	})
+	if err != nil {
+		it = stored(tree)
+		// Scans do without statistics that they cannot read.
+		if n.Role != layout.Index {
+			it.details = append(it.details, t.problem(err)...)
+		}
+	}
+	it.addIDs(tree)
+	return it
+}
+
+// stored returns the item of a tree that no plugin has given a meaning.
+func stored(tree *wire.Tree) *item {
+	it := &item{kind: "[" + string(tree.ID) + "]", details: []string{sizeText(int64(tree.Size()))}, shape: string(tree.ID)}
+	for _, child := range tree.Children {
+		it.children = append(it.children, stored(child))
+		it.shape += "(" + it.children[len(it.children)-1].shape + ")"
+	}
+	return it
+}
+
+// origin is the stored node that an array was read from.
+type origin struct {
+	id format.WireID
+	// bytes are those of the node's metadata and buffers, and of its descendants'.
+	bytes    int64
+	buffer   []byte
+	children []array.Child
+}
+
+// recorder is a resolver that notes the origin of each array that its plugins read.
+type recorder struct {
+	wire.Resolver
+	origins map[array.Array]*origin
+	current *origin
+}
+
+func (r *recorder) ArrayReader(id format.WireID) (wire.ReadFunc, error) {
+	read, err := r.Resolver.ArrayReader(id)
+	return func(x *array.Exec, n *wire.Node) (array.Array, error) {
+		parent, o := r.current, &origin{id: id, bytes: int64(len(n.Metadata))}
+		for i := range n.NumBuffers() {
+			o.buffer = n.Buffer(i)
+			o.bytes += int64(len(o.buffer))
+		}
+		r.current = o
+		a, err := read(x, n)
+		if r.current = parent; err == nil && isKey(a) {
+			r.origins[a] = o
+			parent.bytes += o.bytes
+			parent.children = append(parent.children, array.Child{Name: "stored child", Array: a})
+		}
+		return a, err
+	}, err
+}
+
+func isKey(a array.Array) bool { return a != nil && reflect.ValueOf(a).Comparable() }
+
+// held returns the item of an array in memory.
+func (r *recorder) held(a array.Array, path []int) *item {
+	var o *origin
+	if isKey(a) {
+		o = r.origins[a]
+	}
+	it := &item{kind: string(a.Encoding()), details: []string{typeText(a.DType()), count(a.Len(), "row")}}
+	var children []array.Child
+	if o != nil {
+		it.kind, children = it.kind+" ["+string(o.id)+"]", o.children
+		it.details = append(it.details, sizeText(o.bytes))
+	}
+	if parent, ok := a.(array.Parent); ok {
+		children = parent.Children()
+	}
+	if table, ok := a.(*array.Struct); ok && len(path) > 0 {
+		children, path = []array.Child{{Name: a.DType().Fields()[path[0]].Name, Array: table.Fields()[path[0]]}}, path[1:]
+	}
+	it.shape = it.kind
+	for _, child := range children {
+		if child.Array != nil {
+			under := r.held(child.Array, path)
+			under.name, it.shape = child.Name, it.shape+"("+under.shape+")"
+			it.children = append(it.children, under)
+		}
+	}
+	if decimal, ok := a.(*array.Decimal); ok {
+		it.details = append(it.details, fmt.Sprintf("as i%d", 8*decimal.DType().Width()))
+	}
+	if o != nil {
+		it.details = append(it.details, describeCopy(a, o)...)
+	}
+	return it
+}
+
+// describeCopy says whether reading a decimal node has converted its values.
+func describeCopy(a array.Array, o *origin) []string {
+	if widen, ok := a.(*array.Widen); ok {
+		a = widen.Child()
+	}
+	switch decimal, ok := a.(*array.Decimal); {
+	case !ok || len(decimal.Data()) == 0 || len(o.buffer) == 0:
+		return nil
+	case &decimal.Data()[0] == &o.buffer[0]:
+		return []string{"(buffer reused)"}
+	}
+	return []string{"(copied)"}
+}
