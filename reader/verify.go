@@ -60,7 +60,7 @@ func (f *File) verifyRows(ctx context.Context, c *column, report func(error) boo
 	if err != nil {
 		return report(err)
 	}
-	p.paths[0].Steps = c.Steps
+	p.table, p.paths[0].Steps = f.dt, c.Steps
 	var last string
 	for row := 0; row < total; {
 		err := f.scan(ctx, ctx, p, array.Range(row, total), func(b *Batch) error {
