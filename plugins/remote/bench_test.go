@@ -25,7 +25,7 @@ import (
 )
 
 // BenchmarkTransport sends a chunk to another process and back: over a bare Unix socket, and
-// through a plugin that does no work. The three take turns, and each reports its median.
+// through a plugin that does no work. The three take turns, and each reports its fastest trip.
 func BenchmarkTransport(b *testing.B) {
 	for _, mib := range []int{1, 4, 64} {
 		b.Run(fmt.Sprint(mib, "MiB"), func(b *testing.B) {
@@ -52,16 +52,14 @@ func BenchmarkTransport(b *testing.B) {
 				}
 			}
 			for name := range trips {
-				b.ReportMetric(float64(len(back))/1e6/median(times[name]), name+"-MB/s")
+				b.ReportMetric(float64(len(back))/1e6/slices.Min(times[name]), name+"-MB/s")
 				if name != "socket" {
-					b.ReportMetric(median(times["socket"])/median(times[name]), name+"/socket")
+					b.ReportMetric(slices.Min(times["socket"])/slices.Min(times[name]), name+"/socket")
 				}
 			}
 		})
 	}
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func dialEcho(b *testing.B, size int) net.Conn {
 	path := filepath.Join(b.TempDir(), "echo")

@@ -29,15 +29,16 @@ var refusals = map[codes.Code]error{
 
 // An exchange is a call that is under way.
 type exchange interface {
-	// ask sends a request and parses the answer into reply, whose bytes belong to the call's Exec.
-	ask(request, reply proto.Message) error
+	// ask sends a message, which may be a [transport.Lent], and parses the answer into
+	// reply, whose bytes belong to the call's Exec.
+	ask(request any, reply proto.Message) error
 	end()
 }
 
 type openFunc func(x *array.Exec, method string) (exchange, error)
 
 // once makes a call of one request and one reply.
-func once(x *array.Exec, open openFunc, method string, request, reply proto.Message) error {
+func once(x *array.Exec, open openFunc, method string, request any, reply proto.Message) error {
 	e, err := open(x, method)
 	if err != nil {
 		return err
@@ -80,7 +81,7 @@ func (c *call) end() {
 	c.cancel()
 }
 
-func (c *call) ask(request, reply proto.Message) error {
+func (c *call) ask(request any, reply proto.Message) error {
 	var frame transport.Frame
 	err := c.timed(func() error {
 		// EOF means that the stream has ended, and RecvMsg says why.

@@ -42,6 +42,7 @@ func (p *proxy) decode(x *array.Exec, a *encoded, child childFunc) (array.Array,
 		return nil, err
 	}
 	defer call.end()
+	// The node is not lent: it may lie in a mapped file, which can be closed while a cancelled call is still being sent.
 	reply := &pb.DecodeReply{}
 	err = call.ask(&pb.DecodeRequest{Step: &pb.DecodeRequest_Stored{Stored: &pb.Stored{
 		Type: arrowType, Length: uint64(a.Len()), Children: uint32(len(a.parts.Children)),
@@ -83,6 +84,6 @@ func (p *proxy) supply(x *array.Exec, call exchange, need *pb.Need, asked []bool
 	if err != nil {
 		return nil, err
 	}
-	reply := &pb.DecodeReply{}
-	return reply, call.ask(&pb.DecodeRequest{Step: &pb.DecodeRequest_Child{Child: values}}, reply)
+	request, reply := &pb.DecodeRequest{Step: &pb.DecodeRequest_Child{Child: values}}, &pb.DecodeReply{}
+	return reply, call.ask(transport.Lent{Message: request, Owner: scratch}, reply)
 }

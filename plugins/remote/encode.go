@@ -44,7 +44,7 @@ func (p *proxy) offer(x *array.Exec, method, scheme string, in *registry.Input, 
 			request.Enabled = append(request.Enabled, id)
 		}
 	}
-	return once(x, p.open, method, request, reply)
+	return once(x, p.open, method, transport.Lent{Message: request, Owner: scratch}, reply)
 }
 
 func (p *proxy) estimate(x *array.Exec, scheme string, in *registry.Input) (int, error) {

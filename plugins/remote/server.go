@@ -99,10 +99,12 @@ func receive(x *array.Exec, stream grpc.ServerStream, m proto.Message) error {
 	return frame.Parse(x, m)
 }
 
-// limited returns an Exec for the plugin's own work, under the host's limit.
+// limited returns an Exec for the plugin's own work, under the host's limit. It holds x.
 func limited(x *array.Exec, maxBytes uint64) *array.Exec {
 	limit := int(min(maxBytes, math.MaxInt))
-	return array.NewExec(x.Context(), format.Limits{MaxBatchBytes: limit, MaxInflatedBytes: limit})
+	work := array.NewExec(x.Context(), format.Limits{MaxBatchBytes: limit, MaxInflatedBytes: limit})
+	work.Hold(x)
+	return work
 }
 
 func (s *server) describe(x *array.Exec, stream grpc.ServerStream) error {
@@ -144,7 +146,7 @@ func (s *server) withInput(x *array.Exec, stream grpc.ServerStream, declined pro
 	if err != nil {
 		return err
 	}
-	return stream.SendMsg(reply)
+	return stream.SendMsg(transport.Lent{Message: reply, Owner: work})
 }
 
 func (s *server) estimate(x *array.Exec, stream grpc.ServerStream) error {
@@ -224,7 +226,7 @@ func (s *server) decode(x *array.Exec, stream grpc.ServerStream) error {
 	if err != nil {
 		return format.Stored(err)
 	}
-	return stream.SendMsg(&pb.DecodeReply{Step: &pb.DecodeReply_Values{Values: values}})
+	return stream.SendMsg(transport.Lent{Message: &pb.DecodeReply{Step: &pb.DecodeReply_Values{Values: values}}, Owner: work})
 }
 
 // atHost is the ID of a node that stands for a child. Its metadata is the child's position.

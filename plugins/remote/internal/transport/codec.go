@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/encoding"
 	grpcproto "google.golang.org/grpc/encoding/proto"
+	"google.golang.org/grpc/experimental"
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
@@ -34,7 +35,7 @@ func DialOptions() []grpc.DialOption {
 	return []grpc.DialOption{
 		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(newCodec())),
 		grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window),
-		grpc.WithReadBufferSize(ioBuffer), grpc.WithWriteBufferSize(ioBuffer),
+		grpc.WithReadBufferSize(ioBuffer), grpc.WithWriteBufferSize(ioBuffer), experimental.WithBufferPool(recycler{}),
 	}
 }
 
@@ -43,7 +44,7 @@ func ServerOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.ForceServerCodecV2(newCodec()), grpc.MaxRecvMsgSize(MaxMessage),
 		grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window),
-		grpc.ReadBufferSize(ioBuffer), grpc.WriteBufferSize(ioBuffer),
+		grpc.ReadBufferSize(ioBuffer), grpc.WriteBufferSize(ioBuffer), experimental.BufferPool(recycler{}),
 	}
 }
 
@@ -106,18 +107,21 @@ func parseField(b []byte, kind protowire.Type, m protoreflect.Message, field pro
 	}
 }
 
-// codec is gRPC's own, except that it leaves a [Frame] unparsed and marshals into memory that is not cleared first.
+// codec is gRPC's own, with fewer passes over the bytes: it knows [Frame] and [Lent], and clears no memory.
 type codec struct{ encoding.CodecV2 }
 
 func newCodec() codec { return codec{encoding.GetCodecV2(grpcproto.Name)} }
 
 func (c codec) Marshal(v any) (mem.BufferSlice, error) {
-	m, ok := v.(proto.Message)
-	if !ok {
+	switch v := v.(type) {
+	case Lent:
+		return v.marshal(v.Message.ProtoReflect())
+	case proto.Message:
+		b, err := proto.MarshalOptions{}.MarshalAppend(pool.Get(proto.Size(v))[:0], v)
+		return mem.BufferSlice{mem.NewBuffer(&b, recycler{})}, err
+	default:
 		return c.CodecV2.Marshal(v)
 	}
-	b, err := proto.MarshalOptions{}.MarshalAppend(pool.Get(proto.Size(m))[:0], m)
-	return mem.BufferSlice{mem.NewBuffer(&b, recycler{})}, err
 }
 
 func (c codec) Unmarshal(data mem.BufferSlice, v any) error {
