@@ -104,13 +104,13 @@ func FromRecords(records arrowarray.RecordReader, o Options) (*Input, error) {
 // DType returns the type of the rows.
 func (in *Input) DType() dtype.DType { return in.dt }
 
-// Records returns the rows as Arrow records. The options apply to a Vortex file.
+// Records returns the rows as Arrow records. The options apply to a [reader.Table].
 func (in *Input) Records(ctx context.Context, options ...vxarrow.ScanOption) (arrowarray.RecordReader, error) {
 	if in.records != nil {
 		return in.records, nil
 	}
-	if file, ok := in.scanner.(*reader.File); ok {
-		return vxarrow.Scan(ctx, file, append([]vxarrow.ScanOption{vxarrow.Select(in.selection...)}, options...)...)
+	if table, ok := in.scanner.(reader.Table); ok {
+		return vxarrow.Scan(ctx, table, append([]vxarrow.ScanOption{vxarrow.Select(in.selection...)}, options...)...)
 	}
 	schema, err := vxarrow.ToSchema(in.dt)
 	if err != nil {

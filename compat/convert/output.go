@@ -2,6 +2,7 @@ package convert
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
 
@@ -27,7 +28,8 @@ func (in *Input) Write(ctx context.Context, w io.Writer, f Format) error {
 	case VortexStream:
 		err = in.writeStream(ctx, buffered)
 	case Parquet:
-		err = in.writeRecords(ctx, buffered, parquet.Write)
+		// One worker keeps ahead of Parquet's writer, and more would only fill memory.
+		err = in.writeRecords(ctx, buffered, parquet.Write, reader.Concurrency(1))
 	case Arrow:
 		err = in.writeRecords(ctx, buffered, vxarrow.WriteIPCFile)
 	case ArrowStream:
@@ -44,14 +46,33 @@ func (in *Input) Write(ctx context.Context, w io.Writer, f Format) error {
 }
 
 func (in *Input) writeRecords(
-	ctx context.Context, w io.Writer, write func(context.Context, io.Writer, arrowarray.RecordReader) error,
+	ctx context.Context, w io.Writer, write func(context.Context, io.Writer, arrowarray.RecordReader) error, options ...reader.ScanOption,
 ) error {
-	records, err := in.Records(ctx)
+	// Writing is slower than scanning, so small batches cost no time, and those that wait take less memory.
+	const batchBytes, fewestRows, mostRows = 2 << 20, 256, 32 << 10
+	batchRows := min(max(batchBytes/rowBytes(in.dt)&^(fewestRows-1), fewestRows), mostRows)
+	records, err := in.Records(ctx, vxarrow.Recycle(), vxarrow.Select(append(options, reader.BatchRows(batchRows))...))
 	if err != nil {
 		return err
 	}
 	defer records.Release()
 	return write(ctx, w, records)
+}
+
+// rowBytes returns about what a value takes in Arrow.
+func rowBytes(dt dtype.DType) int {
+	const ofVariableSize, plenty = 16, 1 << 20
+	dt, size := dt.Storage(), 0
+	switch {
+	case dt.Kind() == dtype.KindFixedSizeList:
+		size = min(dt.ListSize(), plenty>>10) * rowBytes(dt.Elem())
+	case dt.Kind() != dtype.KindStruct:
+		size = cmp.Or(dt.Width(), ofVariableSize)
+	}
+	for _, f := range dt.Fields() {
+		size = min(size+rowBytes(f.DType), plenty)
+	}
+	return min(max(size, 1), plenty)
 }
 
 func (in *Input) writeText(ctx context.Context, w io.Writer, f text.Format) error {

@@ -50,13 +50,15 @@ func (r *reading) record(fits bool, line int, value []byte) bool {
 // guess gathers what the values of a column could be.
 type guess struct {
 	values int
-	// tried counts the values up to the one that ruled out the last reading, or more.
+	// tried counts the values that were tried as anything but text.
 	tried                int
 	bools                reading
 	point, comma         numberReading
 	dayFirst, monthFirst momentReading
 	// withPoint and withComma are the first numerals that have those marks.
 	withPoint, withComma sighting
+	// withUnit is the first value, if it is a numeral with a currency or percent sign.
+	withUnit sighting
 	// swappable is the first date that is another with its day and month swapped.
 	swappable sighting
 }
@@ -95,6 +97,9 @@ func (g *guess) seeNumber(s []byte, line int, n *number) {
 	}
 	if g.alive(&g.comma.reading) && g.comma.record(possible && n.parse(s, ','), line, s) {
 		g.comma.add(n)
+	}
+	if !fits && g.values == 1 && hasUnit(s, n) {
+		g.withUnit.note(line, s)
 	}
 	if !g.withPoint.seen() && bytes.IndexByte(s, '.') >= 0 {
 		g.withPoint.note(line, s)

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"strconv"
+	"unicode"
 )
 
 // number is a numeral that has been taken apart. Its memory is reused from one to the next.
@@ -134,6 +135,12 @@ func isIdentifier(s []byte) bool {
 		s = s[1:]
 	}
 	return len(s) > 1 && s[0] == '0' && isDigit(s[1])
+}
+
+// hasUnit reports whether s is a numeral with a currency or percent sign.
+func hasUnit(s []byte, scratch *number) bool {
+	bare := bytes.TrimFunc(s, func(r rune) bool { return r == '%' || unicode.In(r, unicode.Sc, unicode.Zs) })
+	return len(bare) < len(s) && (scratch.parse(bare, '.') || scratch.parse(bare, ','))
 }
 
 // isNonFinite reports whether s spells NaN or an infinity.

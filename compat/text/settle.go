@@ -145,8 +145,13 @@ func strayValue(g *guess) string {
 		{&g.point.reading, "numbers"}, {&g.comma.reading, "numbers"}, {&g.bools, "booleans"},
 		{&g.dayFirst.reading, "dates and times"}, {&g.monthFirst.reading, "dates and times"},
 	}, func(a, b candidate) int { return a.fitted - b.fitted })
-	if best.fitted == 0 || 2*best.fitted < g.tried || !best.misfit.seen() {
+	switch {
+	case g.withUnit.seen():
+		return fmt.Sprintf("%s has a unit", g.withUnit)
+	case best.fitted == 0 || 2*best.fitted < g.tried || !best.misfit.seen():
 		return ""
+	case best.misfit.value != "" && isIdentifier([]byte(best.misfit.value)):
+		return fmt.Sprintf("%s would lose its first character as a number", best.misfit)
 	}
 	return fmt.Sprintf("%s is unlike its %s", best.misfit, best.what)
 }
