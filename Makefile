@@ -1,12 +1,20 @@
 # Everything that these targets make or install goes under build/, which git ignores.
 
 GOLANGCI := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 PYTHON_TOOLS := ruff==0.14.0 mypy==1.18.2
 # The root module, and those nested in it.
 MODULES := $(shell find . -name go.mod -not -path './build/*' -not -path '*/testdata/*' -exec dirname {} \;)
 REFERENCE := build/reference/0.97.0/bin/python
+KERNELS := ./internal/kernel/... ./internal/fsst ./internal/onpair ./internal/pco
+# The library without the packages that link Arrow, gRPC or a cloud SDK, which take long to compile for another target.
+CORE := ./format/... ./registry ./plugins ./plugins/encoding/... ./plugins/layout/... ./reader ./writer $(KERNELS)
+QEMU := $(or $(shell command -v qemu-aarch64),$(CURDIR)/build/qemu/usr/bin/qemu-aarch64-static)
 
-.PHONY: build demo test test-purego test-race lint compat compat-plugins fixtures bench generate clean
+# Google's storage SDK otherwise brings 150 packages for a transport that we do not use.
+export GOFLAGS += -tags=disable_grpc_modules
+
+.PHONY: api api-check compat-arm64 compat-reference dist fuzz build demo test test-purego test-race lint compat compat-plugins fixtures bench generate clean
 
 build:
 	go build -o build/ ./cmd/...
@@ -24,7 +32,7 @@ test:
 	go test ./...
 
 test-purego:
-	go test -tags purego ./...
+	go test -tags purego $(CORE) ./fixtures ./internal/corpus
 
 test-race:
 	go test -race -short ./reader ./writer
@@ -37,15 +45,36 @@ build/python/installed: Makefile
 	build/python/bin/pip install --quiet --disable-pip-version-check $(PYTHON_TOOLS)
 	touch $@
 
-lint: build/bin/golangci-lint build/python/installed
+build/bin/apidiff: Makefile
+	GOBIN=$(CURDIR)/build/bin go install $(APIDIFF)
+
+api: build/bin/apidiff
+	scripts/api.sh record
+
+api-check: build/bin/apidiff
+	scripts/api.sh check
+
+lint: build/bin/golangci-lint build/python/installed api-check
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/build/bin/golangci-lint run ./...) || exit 1; done
 	build/python/bin/ruff check .
 	build/python/bin/ruff format --check .
 	build/python/bin/mypy
 
-compat: build compat-plugins
+compat: compat-reference compat-plugins compat-arm64
+
+compat-reference: build
 	python3 compat/reference/releases.py
 	$(REFERENCE) compat/reference/check.py
+
+# Debian's emulator, unpacked here so that it needs no root.
+$(CURDIR)/build/qemu/usr/bin/qemu-aarch64-static:
+	mkdir -p build/qemu/lists/partial
+	cd build/qemu && apt="apt-get -qq -o Dir::State::Lists=$$PWD/lists -o Dir::Cache=$$PWD" && $$apt update && $$apt download qemu-user-static
+	dpkg-deb --fsys-tarfile build/qemu/qemu-user-static_*.deb | tar -xC build/qemu ./usr/bin/qemu-aarch64-static
+
+# Go fuses multiplications and additions on arm64, so the float encodings are at risk there too.
+compat-arm64: $(QEMU)
+	GOARCH=arm64 go test -short -exec $(QEMU) $(KERNELS) ./plugins/encoding/alp ./plugins/encoding/alprd
 
 # A launcher of the Python example, with the packages that it needs.
 build/vortex-plugin-xor-python: examples/python/requirements.txt
@@ -73,6 +102,12 @@ bench: build build/bench/installed
 	build/bench/python/bin/python compat/bench/race.py
 	cd compat/bench && go test -run '^$$' -bench .
 	go test -run '^$$' -bench 'Kernel|AppendLists' -benchtime 100ms ./internal/kernel/... ./format/builder
+
+fuzz:
+	scripts/fuzz.sh
+
+dist:
+	scripts/dist.sh
 
 generate:
 	go generate ./...
