@@ -24,6 +24,10 @@ import (
 
 func TestXOR(t *testing.T) { plugintest.Run(t, xor.Plugin()) }
 
+func TestIPv4(t *testing.T) {
+	plugintest.Run(t, ipv4.Plugin(), must(writer.Column(ctx, []ipv4.Address{0, 0xc0000201})))
+}
+
 // levels are the f32 readings of a slow sensor, kept as f64.
 func levels() []float64 {
 	r, values, level := rand.New(rand.NewPCG(1, 2)), make([]float64, 50_000), 1000.0

@@ -7,9 +7,12 @@ import (
 	"github.com/vortex/vortex/examples/pages"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/plugins/plugintest"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )
+
+func TestPages(t *testing.T) { plugintest.Run(t, pages.Plugin()) }
 
 func TestPagesHoldAnyTable(t *testing.T) {
 	known := with(pages.Plugin())

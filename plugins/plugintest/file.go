@@ -12,32 +12,45 @@ import (
 // checkFile writes a as the column of a file and scans it. In turn, the array keeps its
 // form or goes through the layouts and the compressor.
 func (c *checker) checkFile(x *array.Exec, a array.Array, want *model) error {
-	table, err := array.Table(array.Child{Name: "values", Array: a})
-	if err != nil {
-		return err
-	}
-	opts := []writer.Option{writer.Registry(c.registry), writer.Editions(c.editions...)}
+	var opts []writer.Option
 	if c.report.Arrays%4 != 1 {
 		opts = append(opts, writer.NoCompress())
 	}
-	var stored bytes.Buffer
-	w, err := writer.New(x.Context(), &stored, table.DType(), opts...)
+	stored, err := c.writeFile(x, a, opts...)
 	if err != nil {
 		return err
+	}
+	file, err := reader.New(x.Context(), reader.Bytes(stored), reader.Registry(c.registry))
+	if err != nil {
+		return err
+	}
+	return checkScan(x, file, want)
+}
+
+// writeFile returns a file whose one column is a.
+func (c *checker) writeFile(x *array.Exec, a array.Array, opts ...writer.Option) ([]byte, error) {
+	table, err := array.Table(array.Child{Name: "values", Array: a})
+	if err != nil {
+		return nil, err
+	}
+	var stored bytes.Buffer
+	w, err := writer.New(x.Context(), &stored, table.DType(), append(opts, writer.Registry(c.registry), writer.Editions(c.editions...))...)
+	if err != nil {
+		return nil, err
 	}
 	defer w.Abort()
-	if err := cmp.Or(w.Write(table), w.Close()); err != nil {
-		return err
-	}
-	file, err := reader.New(x.Context(), reader.Bytes(stored.Bytes()), reader.Registry(c.registry))
+	err = cmp.Or(w.Write(table), w.Close())
+	return stored.Bytes(), err
+}
+
+// checkScan compares the one column of a scan, read in several batches, with the model.
+func checkScan(x *array.Exec, file *reader.File, want *model, opts ...reader.ScanOption) error {
+	rows, err := file.ReadAll(x.Context(), append(opts, reader.BatchRows(max(700, want.array.Len()/5)))...)
 	if err != nil {
 		return err
 	}
-	rows, err := file.ReadAll(x.Context(), reader.BatchRows(max(700, a.Len()/5)))
+	table, err := array.As[*array.Struct](x, rows, array.All(rows))
 	if err != nil {
-		return err
-	}
-	if table, err = array.As[*array.Struct](x, rows, array.All(rows)); err != nil {
 		return err
 	}
 	return want.compare(x, table.Fields()[0])

@@ -95,6 +95,9 @@ func (c *checker) writes(e array.Encoding) bool {
 func (c *checker) checkGiven(opts Options) {
 	for i, sample := range opts.Samples {
 		c.guard(fmt.Sprint("sample ", i), func(x *array.Exec) error {
+			if err := c.checkExtType(sample.DType()); err != nil {
+				return err
+			}
 			if err := c.checkVerbatim(x, sample); err != nil || sample.Len() == 0 {
 				return err
 			}
@@ -251,7 +254,7 @@ func (c *checker) reread(x *array.Exec, t *wire.Tree, want *model) (array.Array,
 // checkTree checks the array that the bytes of t are read into, its copies, and damage to t.
 func (c *checker) checkTree(x *array.Exec, t *wire.Tree, want *model) error {
 	c.report.Arrays++
-	t.Walk(func(node *wire.Tree) { c.seen[node.ID] = true })
+	t.Walk(func(node *wire.Tree) { c.seen[string(node.ID)] = true })
 	a, err := c.reread(x, t, want)
 	if err == nil {
 		err = c.checkConcurrently(a, want)

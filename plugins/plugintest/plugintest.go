@@ -1,5 +1,5 @@
-// Package plugintest checks that a plugin keeps the contracts of packages array, wire
-// and registry. In a test, it is one call:
+// Package plugintest checks that a plugin keeps the contracts of packages array, wire,
+// layout and registry. In a test, it is one call:
 //
 //	func TestPlugin(t *testing.T) { plugintest.Run(t, xor.Plugin()) }
 //
@@ -11,6 +11,9 @@
 //   - each optional interface agrees with the values;
 //   - equal input gives equal bytes;
 //   - damaged metadata, buffers, children, dtypes and lengths cause no panic and no hang.
+//
+// Each layout stage writes such arrays to files, which are read whole, in part and with a node
+// damaged. An extension type is checked through samples of it, and with its metadata damaged.
 package plugintest
 
 import (
@@ -31,7 +34,7 @@ import (
 // Options adds to what [Check] does by itself.
 type Options struct {
 	// Samples are offered to the schemes, and also written as they are. Give some for a
-	// scheme that takes only special values, and for an encoding that has no scheme.
+	// scheme that takes only special values, for an encoding that has no scheme, and for each extension type.
 	Samples []array.Array
 	// Stored are nodes to read, for a form that no plugin writes.
 	Stored []Stored
@@ -53,8 +56,8 @@ type Report struct {
 	Arrays, Damaged int
 	// Encoded counts the arrays that each scheme encoded.
 	Encoded map[string]int
-	// Unread lists the IDs whose readers no array reached.
-	Unread []format.WireID
+	// Unread lists the IDs of encodings, layouts and extension types whose readers nothing reached.
+	Unread []string
 }
 
 // T is the part of [testing.TB] that [Run] uses.
@@ -90,11 +93,12 @@ func Check(ctx context.Context, p registry.Plugin, opts Options) (Report, error)
 	}
 	c := &checker{
 		x: array.NewExec(ctx, format.Limits{}), plugin: p, registry: r, editions: editions, target: target,
-		rng: rand.New(rand.NewPCG(opts.Seed, 0)), seen: map[format.WireID]bool{}, report: Report{Encoded: map[string]int{}},
+		rng: rand.New(rand.NewPCG(opts.Seed, 0)), seen: map[string]bool{}, report: Report{Encoded: map[string]int{}},
 	}
 	c.checkDeclarations()
 	c.checkGenerated(opts.Seed)
 	c.checkGiven(opts)
+	c.checkStages(opts)
 	if c.hung {
 		return Report{}, c.err() // the stuck call may still change the report
 	}
@@ -113,7 +117,7 @@ type checker struct {
 	target   *registry.Target
 	rng      *rand.Rand
 
-	seen     map[format.WireID]bool
+	seen     map[string]bool // IDs of any kind
 	report   Report
 	failures []error
 	hung     bool
@@ -170,11 +174,17 @@ func (c *checker) checkDeclarations() {
 }
 
 func (c *checker) checkCoverage() {
+	var ids []string
 	for _, r := range c.plugin.Readers {
-		if !c.seen[r.ID] {
-			c.report.Unread = append(c.report.Unread, r.ID)
-		}
+		ids = append(ids, string(r.ID))
 	}
+	for _, r := range c.plugin.LayoutReaders {
+		ids = append(ids, string(r.ID))
+	}
+	for _, t := range c.plugin.ExtTypes {
+		ids = append(ids, string(t.ID))
+	}
+	c.report.Unread = slices.DeleteFunc(ids, func(id string) bool { return c.seen[id] })
 	if len(c.failures) > 0 {
 		return
 	}

@@ -167,7 +167,7 @@ func TestReaderNeedsStoredNodes(t *testing.T) {
 	p.Writers, p.Schemes = nil, nil
 	report, err := plugintest.Check(t.Context(), p, plugintest.Options{})
 	require.ErrorContains(t, err, "no array reached")
-	require.Equal(t, []format.WireID{"example.copied"}, report.Unread)
+	require.Equal(t, []string{"example.copied"}, report.Unread)
 
 	tree := &wire.Tree{ID: "example.copied", Buffers: []wire.Buffer{{Bytes: []byte{7, 0, 0, 0, 0, 0, 0, 0}}}}
 	_, err = plugintest.Check(t.Context(), p, plugintest.Options{Stored: []plugintest.Stored{{Tree: tree, Want: array.FromSlice([]int32{7})}}})
