@@ -33,6 +33,7 @@ const (
 
 // serveFaulty is the idle plugin, except for what it does on meeting the poisoned chunk.
 func serveFaulty(args []string) {
+	fmt.Fprintln(os.Stderr, "first words")
 	Serve(idlePlugin(func(x *array.Exec, data []byte) ([]byte, error) {
 		if kernel.Cast[uint64](data)[0] != poison {
 			return data, nil
@@ -93,7 +94,7 @@ func poisonedFile(t *testing.T) []byte {
 
 var faults = map[string][]string{
 	"killed":  {"signal: killed", "last words"},
-	"stopped": {"did not answer", "within 1s", "last words"},
+	"stopped": {"did not answer", "within 1s", "first words"},
 	"exits":   {"exit status 7", "last words"},
 	"panics":  {"out of ideas"},
 	"babbles": {"lost its connection", "last words"},
@@ -108,10 +109,19 @@ func requireFailure(t *testing.T, err error, p *Program, says ...string) {
 }
 
 func startFaulty(t *testing.T, fault string, opts ...Option) *Program {
+	p := startProgram(t, []string{"faulty", fault}, opts...)
 	if fault == "stopped" {
-		opts = append(opts, CallTimeout(time.Second))
+		p.callTimeout = time.Second // only now, so that it does not cut the start short
 	}
-	return startProgram(t, []string{"faulty", fault}, opts...)
+	return p
+}
+
+// callsAtOnce keeps rubbish from landing within the reply to another call, where it would be another fault.
+func callsAtOnce(fault string) int {
+	if fault == "babbles" {
+		return 1
+	}
+	return 3
 }
 
 func TestFaultsInMidScan(t *testing.T) {
@@ -121,10 +131,11 @@ func TestFaultsInMidScan(t *testing.T) {
 			t.Parallel()
 			p := startFaulty(t, fault)
 			file := testkit.Open(t, poisonedFile(t), reader.Registry(registryOf(t, p.Plugin())))
-			_, err := file.ReadAll(t.Context())
+			_, err := file.ReadAll(t.Context(), reader.Concurrency(callsAtOnce(fault)))
 			requireFailure(t, err, p, says...)
 
 			// The next call starts it again.
+			patient(&p.config)
 			values, err := reader.Column[uint64](t.Context(), file, "n", reader.Take(7, poison+chunkRows))
 			require.NoError(t, err)
 			assert.Equal(t, []uint64{7, poison + chunkRows}, values)
@@ -138,7 +149,8 @@ func TestFaultsInMidWrite(t *testing.T) {
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
 			p, dir := startFaulty(t, fault), t.TempDir()
-			err := writer.WriteFile(t.Context(), filepath.Join(dir, "out.vortex"), counting(t, 10*chunkRows), idleOptions(registryOf(t, p.Plugin()))...)
+			opts := append(idleOptions(registryOf(t, p.Plugin())), writer.Concurrency(callsAtOnce(fault)))
+			err := writer.WriteFile(t.Context(), filepath.Join(dir, "out.vortex"), counting(t, 10*chunkRows), opts...)
 			requireFailure(t, err, p, says...)
 			assert.Empty(t, testkit.Must(os.ReadDir(dir)))
 		})

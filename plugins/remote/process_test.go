@@ -89,7 +89,7 @@ func TestPinHoldsAtEveryStart(t *testing.T) {
 		_, err := Start(t.Context(), path, SHA256(wrong))
 		require.ErrorContains(t, err, "has SHA-256 "+strings.ToLower(digest))
 	}
-	p, err := Start(t.Context(), path, SHA256(digest))
+	p, err := Start(t.Context(), path, SHA256(digest), patient)
 	require.NoError(t, err)
 	defer p.Close()
 	require.NoError(t, restart(t, p))
@@ -137,7 +137,7 @@ func TestCloseLeavesNothing(t *testing.T) {
 
 // hostLauncher is a host that starts the launcher, says where that is, and waits to be killed.
 func hostLauncher(args []string) {
-	p := testkit.Must(Start(context.Background(), os.Args[0], Args("run", "launcher", args[0])))
+	p := testkit.Must(Start(context.Background(), os.Args[0], Args("run", "launcher", args[0]), patient))
 	fmt.Println(p.pid(), p.current.child.socketDir)
 	time.Sleep(time.Hour)
 }

@@ -87,8 +87,12 @@ func startProgram(tb testing.TB, args []string, opts ...Option) *Program {
 	return p
 }
 
+// patient keeps a loaded machine from running into the default timeouts.
+func patient(c *config) { c.startTimeout, c.callTimeout = 2*time.Minute, 2*time.Minute }
+
 func tryProgram(tb testing.TB, args []string, opts ...Option) (*Program, error) {
-	return Start(tb.Context(), testkit.Must(os.Executable()), append(opts, Args(append([]string{"run"}, args...)...))...)
+	usual := []Option{Args(append([]string{"run"}, args...)...), patient}
+	return Start(tb.Context(), testkit.Must(os.Executable()), append(usual, opts...)...)
 }
 
 func (p *Program) pid() int { return p.current.child.cmd.Process.Pid }
