@@ -13,15 +13,19 @@ import (
 )
 
 // sharedTransport keeps connections from one store to the next.
-var sharedTransport = sync.OnceValue(func() http.RoundTripper {
+var sharedTransport = sync.OnceValue(func() http.RoundTripper { return newTransport(func(*http.Transport) {}) })
+
+// newTransport returns a tuned copy of the default transport, or that itself if the program has replaced it.
+func newTransport(tune func(*http.Transport)) http.RoundTripper {
 	base, ok := http.DefaultTransport.(*http.Transport)
 	if !ok {
 		return http.DefaultTransport
 	}
 	transport := base.Clone()
 	manyConnections(transport)
+	tune(transport)
 	return transport
-})
+}
 
 // connectWeb makes s the server of a URL. Every request carries that URL's user and query.
 func (s *Store) connectWeb(location string) (key string, err error) {

@@ -40,10 +40,10 @@ func (r *response) span() (start, end int64, id identity, err error) {
 	if id.etag = r.etag; id.etag == "" {
 		id.modified = r.modified
 	}
+	if r.length == 0 { // an empty object has no range to give
+		return 0, 0, id, nil
+	}
 	if r.contentRange == "" {
-		if r.length == 0 { // an empty object has no range to give
-			return 0, 0, id, nil
-		}
 		return 0, 0, id, errNoRanges
 	}
 	var last int64
