@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"syscall"
 
@@ -60,7 +61,7 @@ var lineBreaks = strings.NewReplacer("\n\n", "; ", "\n\t", " ", "\n", "; ")
 
 // describe returns an error as one line, with the remedy that the command offers.
 func describe(err error) string {
-	message := display.Escape(lineBreaks.Replace(strings.TrimSpace(err.Error())))
+	message := display.Escape(lineBreaks.Replace(strings.TrimSpace(withoutSecrets(err.Error(), os.Args))))
 	if errors.Is(err, format.ErrUnknownID) {
 		message += "; supply it with --plugin PATH"
 	}

@@ -46,7 +46,7 @@ func runVerify(cmd *cobra.Command, locations []string, p *pluginSet) error {
 		case first != nil:
 			failures = append(failures, first)
 		default:
-			fmt.Fprintf(cmd.OutOrStdout(), "ok     %s: %s\n", display.Escape(location), verdict)
+			fmt.Fprintf(cmd.OutOrStdout(), "ok     %s: %s\n", display.Escape(shown(location)), verdict)
 		}
 	}
 	switch {
@@ -71,6 +71,8 @@ func verifyLocation(ctx context.Context, location string, p *pluginSet, report f
 		if faults = file.Verify(ctx); file.HasChecksums() {
 			verdict = "checksums match, and every value decodes"
 		}
+	} else if _, ok := t.Scanner.(*reader.Union); ok {
+		verdict = "every value decodes; name each file to check all of its checksums"
 	}
 	for err := range faults {
 		report(fmt.Errorf("%s: %w", location, err))
