@@ -52,7 +52,7 @@ func newPruner(x *array.Exec, src *fetcher, filter *expr.Filter, columns []*colu
 // prune returns those of rows that may pass.
 func (p *pruner) prune(rows array.Rows) array.Rows {
 	first, last := rows.Bounds()
-	var kept array.Bitmap // made when the first zone is dropped
+	var kept [][2]int // the stretches that may pass, which are usually one or none
 	for start := first; start < last; {
 		zoneEnd := math.MaxInt
 		for _, z := range p.zones {
@@ -61,27 +61,35 @@ func (p *pruner) prune(rows array.Rows) array.Rows {
 			}
 		}
 		end := min(zoneEnd, last)
-		if p.filter.Excludes(func(column int) *compute.Stats { return p.stats(column, start) }) {
-			if kept.Len() == 0 {
-				kept = rows.Mask().Clone()
-			}
-			kept.Fill(start-first, end-first, false)
-			if zoneEnd > p.lastSkipped {
-				p.skippedZones, p.lastSkipped = p.skippedZones+1, zoneEnd
-			}
+		switch excluded := p.filter.Excludes(func(column int) *compute.Stats { return p.stats(column, start) }); {
+		case !excluded && len(kept) > 0 && kept[len(kept)-1][1] == start:
+			kept[len(kept)-1][1] = end
+		case !excluded:
+			kept = append(kept, [2]int{start, end})
+		case zoneEnd > p.lastSkipped:
+			p.skippedZones, p.lastSkipped = p.skippedZones+1, zoneEnd
 		}
 		start = end
 	}
-	if kept.Len() == 0 {
+	left := within(rows, kept)
+	p.skippedRows += int64(rows.Len() - left.Len())
+	return left
+}
+
+// within returns those of rows that lie in the stretches, with bounds no wider than theirs.
+func within(rows array.Rows, stretches [][2]int) array.Rows {
+	if len(stretches) == 0 {
+		return array.Rows{}
+	}
+	if rows = rows.Clip(stretches[0][0], stretches[len(stretches)-1][1]); len(stretches) == 1 {
 		return rows
 	}
-	p.skippedRows += int64(rows.Len() - kept.Count())
-	// Tight bounds keep the filter from reading the ends that were dropped.
-	from, to := kept.Next(0, true), kept.Len()
-	for to > from && !kept.Get(to-1) {
-		to--
+	first, last := rows.Bounds()
+	mask := rows.Mask().Clone()
+	for i, next := range stretches[1:] {
+		mask.Fill(max(first, stretches[i][1])-first, min(last, next[0])-first, false)
 	}
-	return array.Where(first+from, kept.Slice(from, to))
+	return array.Where(first, mask)
 }
 
 func (p *pruner) stats(column, row int) *compute.Stats {

@@ -91,9 +91,13 @@ func (b Bitmap) Copy(at int, src Bitmap) {
 
 // word returns the 64 bits from bit i, a multiple of 8, with those past the end clear.
 func (b Bitmap) word(i int) uint64 {
-	if i+64 <= b.n {
-		return binary.LittleEndian.Uint64(b.bytes[i>>3:])
+	if i+64 > b.n {
+		return partialWord(b, i)
 	}
+	return binary.LittleEndian.Uint64(b.bytes[i>>3:])
+}
+
+func partialWord(b Bitmap, i int) uint64 {
 	if i >= b.n {
 		return 0
 	}
@@ -102,55 +106,80 @@ func (b Bitmap) word(i int) uint64 {
 	return binary.LittleEndian.Uint64(tail[:]) & (1<<(b.n-i) - 1)
 }
 
-// fromWords builds n bits, 64 at a time, and clears those past the end.
-func fromWords(n int, word func(i int) uint64) Bitmap {
-	out := make([]byte, (n+63)/64*8)
-	for i := 0; i < n; i += 64 {
-		w := word(i)
-		if n-i < 64 {
-			w &= 1<<(n-i) - 1
-		}
-		binary.LittleEndian.PutUint64(out[i>>3:], w)
+// words returns the whole words of b, in the order of their bytes.
+func (b Bitmap) words() []uint64 { return kernel.Cast[uint64](b.bytes[:b.n/64*8]) }
+
+// newWords returns n bits whose last, partial word is from tail, and their whole words to be filled.
+func newWords(n int, tail uint64) (Bitmap, []uint64) {
+	words := make([]uint64, (n+63)/64)
+	if n%64 != 0 {
+		words[n/64] = tail & (1<<(n%64) - 1)
 	}
-	return BitmapOf(out, n)
+	return BitmapOf(kernel.Bytes(words), n), words[:n/64]
 }
+
+// tail returns the bits after the whole words.
+func (b Bitmap) tail() uint64 { return b.word(b.n &^ 63) }
 
 // Count returns the number of set bits.
 func (b Bitmap) Count() int {
-	count := 0
-	for i := 0; i < b.n; i += 64 {
-		count += bits.OnesCount64(b.word(i))
+	count := bits.OnesCount64(b.tail())
+	for _, w := range b.words() {
+		count += bits.OnesCount64(w)
 	}
 	return count
 }
 
 // Slice returns the bits from start up to end. It shares memory if start is on a byte.
 func (b Bitmap) Slice(start, end int) Bitmap {
-	shift := start & 7
+	shift, n := start&7, end-start
 	if shift == 0 {
-		return BitmapOf(b.bytes[start>>3:], end-start)
+		return BitmapOf(b.bytes[start>>3:], n)
 	}
-	start -= shift
-	return fromWords(end-start-shift, func(i int) uint64 {
-		return b.word(start+i)>>shift | b.word(start+i+64)<<(64-shift)
-	})
+	last := start - shift + n&^63
+	out, words := newWords(n, b.word(last)>>shift|b.word(last+64)<<(64-shift))
+	from := b.bytes[start>>3:]
+	for i := range words {
+		words[i] = binary.LittleEndian.Uint64(from[8*i:])>>shift | uint64(from[8*i+8])<<(64-shift)
+	}
+	return out
 }
 
 // Clone returns a copy whose bits past the end are clear.
-func (b Bitmap) Clone() Bitmap { return fromWords(b.n, b.word) }
+func (b Bitmap) Clone() Bitmap {
+	out, words := newWords(b.n, b.tail())
+	copy(words, b.words())
+	return out
+}
 
 // And returns the bits set in both of two bitmaps of one length.
 func (b Bitmap) And(o Bitmap) Bitmap {
-	return fromWords(b.n, func(i int) uint64 { return b.word(i) & o.word(i) })
+	out, words := newWords(b.n, b.tail()&o.tail())
+	others := o.words()[:len(words)]
+	for i, w := range b.words()[:len(words)] {
+		words[i] = w & others[i]
+	}
+	return out
 }
 
 // Or returns the bits set in either of two bitmaps of one length.
 func (b Bitmap) Or(o Bitmap) Bitmap {
-	return fromWords(b.n, func(i int) uint64 { return b.word(i) | o.word(i) })
+	out, words := newWords(b.n, b.tail()|o.tail())
+	others := o.words()[:len(words)]
+	for i, w := range b.words()[:len(words)] {
+		words[i] = w | others[i]
+	}
+	return out
 }
 
 // Not returns the bits inverted.
-func (b Bitmap) Not() Bitmap { return fromWords(b.n, func(i int) uint64 { return ^b.word(i) }) }
+func (b Bitmap) Not() Bitmap {
+	out, words := newWords(b.n, ^b.tail())
+	for i, w := range b.words()[:len(words)] {
+		words[i] = ^w
+	}
+	return out
+}
 
 // Select returns the bits at the chosen rows.
 func (b Bitmap) Select(rows Rows) Bitmap {
@@ -177,6 +206,24 @@ func (b Bitmap) Ones() iter.Seq[int] {
 			}
 		}
 	}
+}
+
+// positions returns those of the set bits, of which there are count.
+func (b Bitmap) positions(count int) []int {
+	// Writing a few whether or not they are set saves most mispredicted branches when bits are sparse.
+	const few = 3
+	list, n := make([]int, count+few), 0
+	for i := 0; i < b.n; i += 64 {
+		w, next := b.word(i), list[n:]
+		n += bits.OnesCount64(w)
+		for k := range few {
+			next[k], w = i+bits.TrailingZeros64(w), w&(w-1)
+		}
+		for k := few; w != 0; k++ {
+			next[k], w = i+bits.TrailingZeros64(w), w&(w-1)
+		}
+	}
+	return list[:count:count]
 }
 
 // Next returns the first position at or after i whose bit equals on, or Len if there is none.

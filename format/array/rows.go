@@ -18,6 +18,9 @@ type Rows struct {
 	shift      int
 }
 
+// sparseBelow is the density, as one in so many, below which rows are visited one by one.
+const sparseBelow = 32
+
 // Range returns the rows from start up to end.
 func Range(start, end int) Rows {
 	return Rows{start: start, end: max(start, end), count: max(0, end-start)}
@@ -28,13 +31,11 @@ func All(a Array) Rows { return Range(0, a.Len()) }
 
 // Where returns the row start+i for each set bit i.
 func Where(start int, mask Bitmap) Rows {
-	// Below this density, visiting positions beats scanning the mask once for each column.
-	const listBelow = 64
 	switch count := mask.Count(); {
 	case count == mask.Len() || count == 0:
 		return Range(start, start+count)
-	case count < mask.Len()/listBelow:
-		return listed(slices.AppendSeq(make([]int, 0, count), mask.Ones()), start)
+	case count < mask.Len()/sparseBelow: // visiting positions beats scanning the mask once for each column
+		return listed(mask.positions(count), start)
 	default:
 		return Rows{start: start, end: start + mask.Len(), count: count, mask: mask}
 	}
@@ -72,7 +73,7 @@ func (r Rows) IsRange() bool { return r.count == r.end-r.start }
 
 // IsSparse reports whether the rows are so few for their bounds that visiting
 // each is quicker than decoding the bounds and dropping the rest.
-func (r Rows) IsSparse() bool { return r.count < (r.end-r.start)/32 }
+func (r Rows) IsSparse() bool { return r.count < (r.end-r.start)/sparseBelow }
 
 // Mask returns a bit for each position within the bounds, set for the rows. It must not be changed.
 func (r Rows) Mask() Bitmap {
@@ -126,7 +127,7 @@ func (r Rows) Pick(inner Rows) Rows {
 	}
 	list, shift := r.list, r.shift
 	if list == nil {
-		list, shift = slices.AppendSeq(make([]int, 0, r.count), r.mask.Ones()), r.start
+		list, shift = r.mask.positions(r.count), r.start
 	}
 	picked := make([]int, 0, inner.count)
 	for rank := range inner.All() {

@@ -322,123 +322,139 @@ loop:
 	MOVQ R8, ret+120(FP)
 	RET
 
-// func scanCodes(steps []uint64, codes []uint16, goal uint64) int
+// func markHalves(marks []byte, steps []uint64, codes []uint16, goal uint64, first uint64, second uint64)
 // Requires: BMI, BMI2
-TEXT ·scanCodes(SB), NOSPLIT, $0-64
-	MOVQ steps_base+0(FP), AX
-	MOVQ steps_len+8(FP), CX
-	MOVQ codes_base+24(FP), DX
-	MOVQ codes_len+32(FP), BX
-	MOVQ goal+48(FP), SI
-	MOVQ $-1, DI
-	XORQ R8, R8
-	LEAQ -8(BX), R9
+TEXT ·markHalves(SB), NOSPLIT, $0-96
+	MOVQ steps_base+24(FP), AX
+	MOVQ goal+72(FP), CX
+	MOVQ marks_base+0(FP), DX
+	MOVQ codes_base+48(FP), BX
+	MOVQ codes_len+56(FP), SI
+	MOVQ SI, DI
+	SHRQ $0x04, DI
+	MOVQ DI, R8
+	MOVQ first+80(FP), R9
+	MOVQ second+88(FP), R11
 
-groups:
-	CMPQ    R8, R9
-	JGT     tail
-	MOVWLZX (DX)(R8*2), R10
-	CMPQ    R10, CX
-	JCC     stop0
-	MOVQ    (AX)(R10*8), R10
-	SHRXQ   R10, DI, DI
-	ORQ     R10, DI
-	ANDNQ   SI, DI, R10
-	JNE     stop0
-	MOVWLZX 2(DX)(R8*2), R10
-	CMPQ    R10, CX
-	JCC     stop1
-	MOVQ    (AX)(R10*8), R10
-	SHRXQ   R10, DI, DI
-	ORQ     R10, DI
-	ANDNQ   SI, DI, R10
-	JNE     stop1
-	MOVWLZX 4(DX)(R8*2), R10
-	CMPQ    R10, CX
-	JCC     stop2
-	MOVQ    (AX)(R10*8), R10
-	SHRXQ   R10, DI, DI
-	ORQ     R10, DI
-	ANDNQ   SI, DI, R10
-	JNE     stop2
-	MOVWLZX 6(DX)(R8*2), R10
-	CMPQ    R10, CX
-	JCC     stop3
-	MOVQ    (AX)(R10*8), R10
-	SHRXQ   R10, DI, DI
-	ORQ     R10, DI
-	ANDNQ   SI, DI, R10
-	JNE     stop3
-	MOVWLZX 8(DX)(R8*2), R10
-	CMPQ    R10, CX
-	JCC     stop4
-	MOVQ    (AX)(R10*8), R10
-	SHRXQ   R10, DI, DI
-	ORQ     R10, DI
-	ANDNQ   SI, DI, R10
-	JNE     stop4
-	MOVWLZX 10(DX)(R8*2), R10
-	CMPQ    R10, CX
-	JCC     stop5
-	MOVQ    (AX)(R10*8), R10
-	SHRXQ   R10, DI, DI
-	ORQ     R10, DI
-	ANDNQ   SI, DI, R10
-	JNE     stop5
-	MOVWLZX 12(DX)(R8*2), R10
-	CMPQ    R10, CX
-	JCC     stop6
-	MOVQ    (AX)(R10*8), R10
-	SHRXQ   R10, DI, DI
-	ORQ     R10, DI
-	ANDNQ   SI, DI, R10
-	JNE     stop6
-	MOVWLZX 14(DX)(R8*2), R10
-	CMPQ    R10, CX
-	JCC     stop7
-	MOVQ    (AX)(R10*8), R10
-	SHRXQ   R10, DI, DI
-	ORQ     R10, DI
-	ANDNQ   SI, DI, R10
-	JNE     stop7
-	ADDQ    $0x08, R8
-	JMP     groups
-
-tail:
-	CMPQ    R8, BX
-	JGE     stop0
-	MOVWLZX (DX)(R8*2), R9
-	CMPQ    R9, CX
-	JCC     stop0
-	MOVQ    (AX)(R9*8), R9
-	SHRXQ   R9, DI, DI
-	ORQ     R9, DI
-	ANDNQ   SI, DI, R9
-	JNE     stop0
-	INCQ    R8
-	JMP     tail
-
-stop7:
-	INCQ R8
-
-stop6:
-	INCQ R8
-
-stop5:
-	INCQ R8
-
-stop4:
-	INCQ R8
-
-stop3:
-	INCQ R8
-
-stop2:
-	INCQ R8
-
-stop1:
-	INCQ R8
-
-stop0:
-	MOVQ R8, ret+56(FP)
+loop:
+	XORL    R10, R10
+	XORL    R12, R12
+	MOVWLZX (BX), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R9, R9
+	ORQ     R13, R9
+	ANDNQ   CX, R9, R13
+	NEGQ    R13
+	ADCL    R10, R10
+	MOVWLZX (BX)(SI*1), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R11, R11
+	ORQ     R13, R11
+	ANDNQ   CX, R11, R13
+	NEGQ    R13
+	ADCL    R12, R12
+	MOVWLZX 2(BX), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R9, R9
+	ORQ     R13, R9
+	ANDNQ   CX, R9, R13
+	NEGQ    R13
+	ADCL    R10, R10
+	MOVWLZX 2(BX)(SI*1), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R11, R11
+	ORQ     R13, R11
+	ANDNQ   CX, R11, R13
+	NEGQ    R13
+	ADCL    R12, R12
+	MOVWLZX 4(BX), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R9, R9
+	ORQ     R13, R9
+	ANDNQ   CX, R9, R13
+	NEGQ    R13
+	ADCL    R10, R10
+	MOVWLZX 4(BX)(SI*1), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R11, R11
+	ORQ     R13, R11
+	ANDNQ   CX, R11, R13
+	NEGQ    R13
+	ADCL    R12, R12
+	MOVWLZX 6(BX), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R9, R9
+	ORQ     R13, R9
+	ANDNQ   CX, R9, R13
+	NEGQ    R13
+	ADCL    R10, R10
+	MOVWLZX 6(BX)(SI*1), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R11, R11
+	ORQ     R13, R11
+	ANDNQ   CX, R11, R13
+	NEGQ    R13
+	ADCL    R12, R12
+	MOVWLZX 8(BX), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R9, R9
+	ORQ     R13, R9
+	ANDNQ   CX, R9, R13
+	NEGQ    R13
+	ADCL    R10, R10
+	MOVWLZX 8(BX)(SI*1), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R11, R11
+	ORQ     R13, R11
+	ANDNQ   CX, R11, R13
+	NEGQ    R13
+	ADCL    R12, R12
+	MOVWLZX 10(BX), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R9, R9
+	ORQ     R13, R9
+	ANDNQ   CX, R9, R13
+	NEGQ    R13
+	ADCL    R10, R10
+	MOVWLZX 10(BX)(SI*1), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R11, R11
+	ORQ     R13, R11
+	ANDNQ   CX, R11, R13
+	NEGQ    R13
+	ADCL    R12, R12
+	MOVWLZX 12(BX), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R9, R9
+	ORQ     R13, R9
+	ANDNQ   CX, R9, R13
+	NEGQ    R13
+	ADCL    R10, R10
+	MOVWLZX 12(BX)(SI*1), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R11, R11
+	ORQ     R13, R11
+	ANDNQ   CX, R11, R13
+	NEGQ    R13
+	ADCL    R12, R12
+	MOVWLZX 14(BX), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R9, R9
+	ORQ     R13, R9
+	ANDNQ   CX, R9, R13
+	NEGQ    R13
+	ADCL    R10, R10
+	MOVWLZX 14(BX)(SI*1), R13
+	MOVQ    (AX)(R13*8), R13
+	SHRXQ   R13, R11, R11
+	ORQ     R13, R11
+	ANDNQ   CX, R11, R13
+	NEGQ    R13
+	ADCL    R12, R12
+	MOVB    R10, (DX)
+	MOVB    R12, (DX)(DI*1)
+	INCQ    DX
+	ADDQ    $0x10, BX
+	DECQ    R8
+	JNE     loop
 	RET

@@ -29,17 +29,19 @@ func (m *matcher) advance(cursors []cursor, text []byte, codes []uint16, ends []
 	return emit(m.best, cursors, text, codes, ends)
 }
 
-func scan(steps []textrows.Step, codes []uint16, goal textrows.State) int {
-	if tier.Current < tier.AVX2 {
-		return scanGo(steps, codes, goal)
+func (f *Finder) mark(marks []byte, codes []uint16, from int) {
+	if half := (len(codes) - from) / 16 * 8; tier.Current >= tier.AVX2 && half > 0 {
+		markHalves(marks[:half/4], f.steps, codes[from:from+2*half], f.goal, f.stateAfter(codes[:from]), f.stateAfter(codes[:from+half]))
+		marks, from = marks[half/4:], from+2*half
 	}
-	return scanCodes(steps, codes, goal)
+	f.markGo(marks, codes, from)
 }
 
-// scanCodes is scanGo.
+// markHalves is Finder.markGo for some sixteens of codes. Each step waits for the
+// one before it, so the two halves go side by side, from the given states.
 //
 //go:noescape
-func scanCodes(steps []textrows.Step, codes []uint16, goal textrows.State) int
+func markHalves(marks []byte, steps []textrows.Step, codes []uint16, goal, first, second textrows.State)
 
 // decodeGroups is decodeWideGo for whole groups of 8 codes. It needs a token.
 //

@@ -2,8 +2,6 @@
 
 package onpair
 
-import "github.com/vortex/vortex/internal/fsst/textrows"
-
 func decodeWide(dst []byte, codes []uint16, bytes []byte, offsets []uint32) (read, written int) {
 	return decodeWideGo(dst, codes, bytes, offsets)
 }
@@ -12,6 +10,4 @@ func (m *matcher) advance(cursors []cursor, text []byte, codes []uint16, ends []
 	return m.advanceGo(cursors, text, codes, ends)
 }
 
-func scan(steps []textrows.Step, codes []uint16, goal textrows.State) int {
-	return scanGo(steps, codes, goal)
-}
+func (f *Finder) mark(marks []byte, codes []uint16, from int) { f.markGo(marks, codes, from) }

@@ -62,6 +62,9 @@ func (n *Needle) PaddedStep(padded *[16]byte, length int) Step {
 	return Step(after[(length-1)&15] | uint64(length))
 }
 
+// Forgetting returns a step that also clears the matches that earlier tokens completed, so that each is reached once.
+func (n *Needle) Forgetting(s Step) Step { return s | Step(n.found>>(s&63))&^63 }
+
 // Goal returns the argument for [State.Reached].
 func (n *Needle) Goal() State { return n.found }
 

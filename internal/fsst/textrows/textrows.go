@@ -106,18 +106,23 @@ func spread(n, parts int, random *rand.PCG) iter.Seq[int] {
 
 // Find returns the row that holds position at, which must be in one. It is
 // quickest for the first rows.
-func Find(offsets []uint32, at uint32) int {
-	row, step := 0, 16
-	for row+step < len(offsets) && offsets[row+step] <= at {
-		row += step
-		step *= 2
+func Find(offsets []uint32, at uint32) (row int) {
+	const window = 64
+	for row+window < len(offsets) && offsets[row+window] <= at {
+		row += window
 	}
-	for n := min(step, len(offsets)-row); n > 1; n -= n / 2 {
-		// Arithmetic, as a branch here would be mispredicted half the time.
-		before := int((int64(offsets[row+n/2]) - int64(at) - 1) >> 63)
-		row += n / 2 & before
+	if row+window > len(offsets) {
+		for row+1 < len(offsets) && offsets[row+1] <= at {
+			row++
+		}
+		return row
 	}
-	return row
+	// Counting, as branches here would be mispredicted and a binary search would wait on each load.
+	past := func(offset uint32) int { return int(uint64(int64(at)-int64(offset)) >> 63) }
+	w := (*[window]uint32)(offsets[row:])
+	eighth := 7 - past(w[8]) - past(w[16]) - past(w[24]) - past(w[32]) - past(w[40]) - past(w[48]) - past(w[56])
+	e := (*[8]uint32)(w[eighth&7*8:])
+	return row + eighth*8 + 7 - past(e[1]) - past(e[2]) - past(e[3]) - past(e[4]) - past(e[5]) - past(e[6]) - past(e[7])
 }
 
 // EstimateSeed draws a sample other than those of training, which count from 0.

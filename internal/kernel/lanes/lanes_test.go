@@ -75,8 +75,12 @@ func TestMatchesRust(t *testing.T) {
 	}
 }
 
-func TestPackUnpackAndAt(t *testing.T) {
+func TestPackUnpackAndPick(t *testing.T) {
 	const blocks, base = 3, 0xfedcba9876543291
+	positions := make([]int, blocks*lanes.BlockLen)
+	for i := range positions {
+		positions[i] = i
+	}
 	for level := range tier.Each {
 		for _, w := range []int{1, 2, 4, 8} {
 			src := guard.Copy(t, blocksOf(blocks, w, scrambled))
@@ -85,10 +89,12 @@ func TestPackUnpackAndAt(t *testing.T) {
 					stored := func(i int) uint64 { return (scrambled(i) - base) & (1<<bits - 1) }
 					packed := guard.Copy(t, bytes.Repeat([]byte{0xa5}, blocks*lanes.BlockBytes(bits)))
 					lanes.Pack(packed, src, w, bits, base)
-					require.Equal(t, blocksOf(blocks, 8, stored),
-						blocksOf(blocks, 8, func(i int) uint64 { return lanes.At(packed, w, bits, i) }))
 
 					want := blocksOf(blocks, w, func(i int) uint64 { return stored(i) + base })
+					picked := guard.Copy(t, src)
+					lanes.Pick(picked, packed, w, bits, positions, base)
+					require.Equal(t, want, picked)
+
 					dst := guard.Copy(t, src)
 					lanes.Unpack(dst, packed, w, bits, base)
 					require.Equal(t, want, dst)
@@ -109,7 +115,7 @@ func TestMisusePanics(t *testing.T) {
 	require.Panics(t, func() { lanes.Unpack(block[4:], block, 4, 3, 0) })
 	require.Panics(t, func() { lanes.Unpack(block[:1024], block, 1, 9, 0) })
 	require.Panics(t, func() { lanes.Pack(block[:lanes.BlockBytes(3)-1], block, 4, 3, 0) })
-	require.Panics(t, func() { lanes.At(block, 3, 3, 0) })
+	require.Panics(t, func() { lanes.Pick(block, block, 3, 3, nil, 0) })
 }
 
 // BenchmarkKernel works on as many bytes as its namesake in package kernel.

@@ -1,6 +1,10 @@
 package lanes
 
-import "github.com/vortex/vortex/internal/kernel"
+import (
+	"unsafe"
+
+	"github.com/vortex/vortex/internal/kernel"
+)
 
 // Unpack fills dst, a whole number of blocks, from packed, and adds base to each
 // value with wrapping.
@@ -28,33 +32,34 @@ func Pack(dst, src []byte, width, bits int, base uint64) {
 	}
 }
 
-// At returns value i of packed, counting across blocks.
-func At(packed []byte, width, bits, i int) uint64 {
+// Pick writes to dst the values at the given positions of packed, which count across blocks, each plus base.
+func Pick(dst, packed []byte, width, bits int, positions []int, base uint64) {
 	checkShape(width, bits)
-	if bits == 0 {
-		return 0
-	}
-	block := packed[i/BlockLen*BlockBytes(bits):]
-	switch i := uint(i) % BlockLen; width {
-	case 1:
-		return at(block, 8, uint(bits), i)
-	case 2:
-		return at(kernel.Cast[uint16](block), 16, uint(bits), i)
-	case 4:
-		return at(kernel.Cast[uint32](block), 32, uint(bits), i)
+	switch dst = dst[:len(positions)*width]; {
+	case bits == 0:
+		kernel.Fill(dst, kernel.Bytes([]uint64{base})[:width])
+	case width == 1:
+		pick(dst, packed, uint(bits), positions, uint8(base))
+	case width == 2:
+		pick(kernel.Cast[uint16](dst), kernel.Cast[uint16](packed), uint(bits), positions, uint16(base))
+	case width == 4:
+		pick(kernel.Cast[uint32](dst), kernel.Cast[uint32](packed), uint(bits), positions, uint32(base))
 	default:
-		return at(kernel.Cast[uint64](block), 64, uint(bits), i)
+		pick(kernel.Cast[uint64](dst), kernel.Cast[uint64](packed), uint(bits), positions, base)
 	}
 }
 
-func at[T kernel.Unsigned](block []T, size, bits, i uint) uint64 {
-	lanes := BlockLen / size
-	lane := i % lanes
-	row := uint(order[(i%128-lane)/16])*8 + i/128
-	word, shift := row*bits/size, row*bits%size
-	v := uint64(block[word*lanes+lane]) >> shift
-	if shift+bits > size {
-		v |= uint64(block[(word+1)*lanes+lane]) << (size - shift)
+// pick has no branch on the data, so that the cache misses of several values overlap.
+func pick[T kernel.Unsigned](dst, packed []T, bits uint, positions []int, base T) {
+	size := 8 * uint(unsafe.Sizeof(base))
+	lanes, mask := BlockLen/size, ^T(0)>>(size-bits)
+	for k, position := range positions {
+		block, i := uint(position)/BlockLen, uint(position)%BlockLen
+		lane := i % lanes
+		first := (uint(order[(i-lane)/16%8])*8 + i/128) * bits
+		at := block*bits*lanes + lane
+		// If the value lies in one word, the second is that again, and its bits are masked off or the same.
+		low, high := packed[at+first/size*lanes], packed[at+(first+bits-1)/size*lanes]
+		dst[k] = (low>>(first%size)|high<<(-first%size))&mask + base
 	}
-	return v & (1<<bits - 1)
 }

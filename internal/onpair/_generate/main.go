@@ -3,8 +3,6 @@
 package main
 
 import (
-	"fmt"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -17,7 +15,7 @@ func main() {
 		descend(stride)
 	}
 	emit()
-	scanCodes()
+	markHalves()
 	Generate()
 }
 
@@ -70,48 +68,47 @@ func decodeGroups() {
 	RET()
 }
 
-func scanCodes() {
+func markHalves() {
 	const group = 8
-	TEXT("scanCodes", NOSPLIT, "func(steps []uint64, codes []uint16, goal uint64) int")
-	steps, tokens, codes, count := base("steps"), length("steps"), base("codes"), length("codes")
-	goal, state, index, lastGroup := Load(Param("goal"), GP64()), GP64(), GP64(), GP64()
-	MOVQ(I32(-1), state)
-	XORQ(index, index)
-	LEAQ(Mem{Base: count, Disp: -group}, lastGroup)
-	stopAt := func(i int) string { return fmt.Sprint("stop", i) }
-	step := func(i int) {
-		r := GP64()
-		MOVWLZX(Mem{Base: codes, Index: index, Scale: 2, Disp: 2 * i}, r.As32())
-		CMPQ(r, tokens)
-		JCC(LabelRef(stopAt(i)))
-		MOVQ(Mem{Base: steps, Index: r, Scale: 8}, r)
-		SHRXQ(r, state, state)
-		ORQ(r, state)
-		ANDNQ(goal, state, r)
-		JNE(LabelRef(stopAt(i)))
+	TEXT("markHalves", NOSPLIT, "func(marks []byte, steps []uint64, codes []uint16, goal, first, second uint64)")
+	steps, goal := base("steps"), Load(Param("goal"), GP64())
+	marks, codes, count := base("marks"), base("codes"), length("codes")
+	// A half has as many bytes as the whole has codes, and a sixteenth as many marks.
+	groups, left := GP64(), GP64()
+	MOVQ(count, groups)
+	SHRQ(Imm(4), groups)
+	MOVQ(groups, left)
+	halves := []struct {
+		marks, codes Mem
+		state        reg.Register
+		hits         reg.GPVirtual
+	}{
+		{Mem{Base: marks}, Mem{Base: codes}, Load(Param("first"), GP64()), GP64()},
+		{Mem{Base: marks, Index: groups, Scale: 1}, Mem{Base: codes, Index: count, Scale: 1}, Load(Param("second"), GP64()), GP64()},
 	}
 
-	Label("groups")
-	CMPQ(index, lastGroup)
-	JGT(LabelRef("tail"))
+	Label("loop")
+	for _, h := range halves {
+		XORL(h.hits.As32(), h.hits.As32())
+	}
 	for i := range group {
-		step(i)
+		for _, h := range halves {
+			r := GP64()
+			MOVWLZX(h.codes.Offset(2*i), r.As32())
+			MOVQ(Mem{Base: steps, Index: r, Scale: 8}, r)
+			SHRXQ(r, h.state, h.state)
+			ORQ(r, h.state)
+			ANDNQ(goal, h.state, r)
+			NEGQ(r) // carries unless zero
+			ADCL(h.hits.As32(), h.hits.As32())
+		}
 	}
-	ADDQ(Imm(group), index)
-	JMP(LabelRef("groups"))
-
-	Label("tail")
-	CMPQ(index, count)
-	JGE(LabelRef(stopAt(0)))
-	step(0)
-	INCQ(index)
-	JMP(LabelRef("tail"))
-
-	for i := group - 1; i > 0; i-- {
-		Label(stopAt(i))
-		INCQ(index)
+	for _, h := range halves {
+		MOVB(h.hits.As8(), h.marks)
 	}
-	Label(stopAt(0))
-	Store(index, ReturnIndex(0))
+	INCQ(marks)
+	ADDQ(Imm(2*group), codes)
+	DECQ(left)
+	JNE(LabelRef("loop"))
 	RET()
 }

@@ -42,11 +42,14 @@ func (a *packed) pick(x *array.Exec, rows array.Rows, add uint64, dst []byte) er
 		return err
 	}
 	defer exceptions.Free(x)
-	width, i := a.DType().Width(), 0
+	width, rest, positions := a.DType().Width(), dst, make([]int, 0, 128)
 	for row := range rows.All() {
-		deliver.SetWord(dst, width, i, lanes.At(a.blocks, width, a.bits, a.offset+row)+add)
-		i++
+		if positions = append(positions, a.offset+row); len(positions) == cap(positions) {
+			lanes.Pick(rest, a.blocks, width, a.bits, positions, add)
+			rest, positions = rest[len(positions)*width:], positions[:0]
+		}
 	}
+	lanes.Pick(rest, a.blocks, width, a.bits, positions, add)
 	exceptions.Apply(0, dst)
 	return nil
 }
