@@ -14,7 +14,7 @@ QEMU := $(or $(shell command -v qemu-aarch64),$(CURDIR)/build/qemu/usr/bin/qemu-
 # Google's storage SDK otherwise brings 150 packages for a transport that we do not use.
 export GOFLAGS += -tags=disable_grpc_modules
 
-.PHONY: api api-check compat-arm64 compat-reference dist fuzz build demo test test-purego test-race lint compat compat-plugins fixtures bench generate clean
+.PHONY: api api-check compat-arm64 compat-reference dist fuzz build demo test test-purego test-race test-beam integration lint compat compat-plugins fixtures bench generate clean
 
 build:
 	go build -o build/ ./cmd/...
@@ -37,6 +37,16 @@ test-purego:
 test-race:
 	go test -race -short ./reader ./writer
 
+test-beam:
+	cd compat/beam && go test ./...
+
+build/seaweedfs/bin/weed:
+	micromamba create --yes --quiet --prefix '$(CURDIR)/build/seaweedfs' --override-channels --channel conda-forge seaweedfs=4.18
+
+# The tests start the server on loopback, and stop it.
+integration: build build/seaweedfs/bin/weed
+	VORTEX_WEED='$(CURDIR)/build/seaweedfs/bin/weed' VORTEX_COMMAND='$(CURDIR)/build/vortex' go test -count 1 -timeout 5m ./compat/blob
+
 build/bin/golangci-lint: Makefile
 	GOBIN=$(CURDIR)/build/bin go install $(GOLANGCI)
 
@@ -56,6 +66,7 @@ api-check: build/bin/apidiff
 
 lint: build/bin/golangci-lint build/python/installed api-check
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/build/bin/golangci-lint run ./...) || exit 1; done
+	GOARCH=386 go vet $(CORE)
 	build/python/bin/ruff check .
 	build/python/bin/ruff format --check .
 	build/python/bin/mypy
@@ -83,9 +94,18 @@ build/vortex-plugin-xor-python: examples/python/requirements.txt
 	printf '#!/bin/sh\nexec "%s" "%s"\n' '$(CURDIR)/build/xor-python/bin/python' '$(CURDIR)/examples/python/xor_plugin.py' > $@
 	chmod +x $@
 
+XOR_CONVERT := build/vortex convert --force --schema 'dep_delay:f64?' fixtures/demo/flights.csv
+
 compat-plugins: build build/vortex-plugin-xor-python
 	build/vortex plugins check build/vortex-plugin-xor
 	build/vortex plugins check build/vortex-plugin-xor-python
+	$(XOR_CONVERT) build/xor-none.vortex
+	$(XOR_CONVERT) build/xor-go.vortex --encoding dep_delay=example.xor --plugin build/vortex-plugin-xor
+	$(XOR_CONVERT) build/xor-python.vortex --encoding dep_delay=example.xor --plugin build/vortex-plugin-xor-python
+	cmp build/xor-go.vortex build/xor-python.vortex
+	build/vortex cat build/xor-none.vortex --format csv > build/xor-none.csv
+	build/vortex cat build/xor-python.vortex --format csv --plugin build/vortex-plugin-xor | cmp - build/xor-none.csv
+	build/vortex cat build/xor-go.vortex --format csv --plugin build/vortex-plugin-xor-python | cmp - build/xor-none.csv
 	VORTEX_PYTHON_PLUGIN='$(CURDIR)/build/vortex-plugin-xor-python' go test -count 1 -run Python ./examples
 
 fixtures: build
