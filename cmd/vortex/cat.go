@@ -68,7 +68,7 @@ func runCat(cmd *cobra.Command, location string, flags *catFlags, p *pluginSet) 
 		err = input.Write(cmd.Context(), cmd.OutOrStdout(), to)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", location, quietOnClosedPipe(err))
+		return fmt.Errorf("%s: %w", location, err)
 	}
 	if !flags.stats {
 		return nil

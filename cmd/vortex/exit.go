@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/internal/display"
 )
 
@@ -59,22 +58,21 @@ func outcome(ctx context.Context, cmd *cobra.Command, err error) (status int, me
 
 var lineBreaks = strings.NewReplacer("\n\n", "; ", "\n\t", " ", "\n", "; ")
 
-// describe returns an error as one line, with the remedy that the command offers.
+// describe returns an error as one line.
 func describe(err error) string {
-	message := display.Escape(lineBreaks.Replace(strings.TrimSpace(withoutSecrets(err.Error(), os.Args))))
-	if errors.Is(err, format.ErrUnknownID) {
-		message += "; supply it with --plugin PATH"
-	}
-	return message
+	return display.Escape(lineBreaks.Replace(strings.TrimSpace(withoutSecrets(err.Error(), os.Args))))
 }
 
 // errClosedPipe says that whoever read standard output has had enough.
 var errClosedPipe = errors.New("standard output is closed")
 
-// quietOnClosedPipe turns the error of writing to standard output into errClosedPipe, if that is its cause.
-func quietOnClosedPipe(err error) error {
+// standardOutput tells its own closed pipe from that of a socket or a plugin, which is a failure.
+type standardOutput struct{}
+
+func (standardOutput) Write(p []byte) (int, error) {
+	n, err := os.Stdout.Write(p)
 	if errors.Is(err, syscall.EPIPE) {
-		return errClosedPipe
+		err = errClosedPipe
 	}
-	return err
+	return n, err
 }

@@ -27,11 +27,11 @@ func newInspectCommand() *cobra.Command {
 				}
 				if !asJSON {
 					_, err := fmt.Fprint(cmd.OutOrStdout(), summary)
-					return quietOnClosedPipe(err)
+					return err
 				}
 				encoder := json.NewEncoder(cmd.OutOrStdout())
 				encoder.SetEscapeHTML(false)
-				return quietOnClosedPipe(encoder.Encode(summary))
+				return encoder.Encode(summary)
 			})
 		}),
 	}
@@ -53,7 +53,7 @@ Of chunks that are encoded alike, the first is shown. In a wide file, each colum
 		Args: arguments("FILE"),
 		RunE: action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
 			return withFile(cmd.Context(), args[0], p, func(file *reader.File) error {
-				return quietOnClosedPipe(inspect.WriteTree(cmd.Context(), cmd.OutOrStdout(), file, options))
+				return inspect.WriteTree(cmd.Context(), cmd.OutOrStdout(), file, options)
 			})
 		}),
 	}

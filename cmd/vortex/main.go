@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -40,10 +41,12 @@ func newRootCommand() *cobra.Command {
 		Example: `  vortex convert flights.csv flights.vortex
   vortex inspect flights.vortex
   vortex cat flights.vortex --where "dep_delay > 60" --limit 5`,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return errors.Join(cmd.Help(), usagef("missing COMMAND")) },
 		Version:       buildVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.SetOut(standardOutput{})
 	addPluginFlag(root)
 	root.AddCommand(newConvertCommand(), newCatCommand(), newInspectCommand(), newTreeCommand(), newVerifyCommand(),
 		newPluginsCommand(), newBenchCommand())

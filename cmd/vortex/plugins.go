@@ -21,7 +21,7 @@ func newPluginsCommand() *cobra.Command {
   vortex plugins --plugin ./my-encoding`,
 		Args: arguments(),
 		RunE: action(func(cmd *cobra.Command, _ []string, p *pluginSet) error {
-			return quietOnClosedPipe(listPlugins(cmd.OutOrStdout(), p.registry))
+			return listPlugins(cmd.OutOrStdout(), p.registry)
 		}),
 	}
 	cmd.AddCommand(newPluginsCheckCommand())

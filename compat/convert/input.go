@@ -2,6 +2,8 @@ package convert
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -78,7 +80,14 @@ func OpenScanner(ctx context.Context, source reader.Source, f Format, options ..
 	if f == VortexStream {
 		return reader.NewStream(sequential(ctx, source), options...)
 	}
-	return reader.New(ctx, source, options...)
+	file, err := reader.New(ctx, source, options...)
+	if errors.Is(err, format.ErrNotVortex) && (f == CSV || f == TSV || f == JSONLines) {
+		err = fmt.Errorf("%w; if it is .%s as its name says, run vortex convert", err, f)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
 }
 
 // FromScan returns the rows of Vortex data that the selection chooses.
