@@ -12,6 +12,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	vxarrow "github.com/vortex/vortex/compat/arrow"
+	"github.com/vortex/vortex/format"
+	vxarray "github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/reader"
 )
 
@@ -48,4 +50,23 @@ func Example() {
 	}
 	check(records.Err())
 	// Output: large_utf8 ["Oslo" "Lima"]
+}
+
+func ExampleToArray() {
+	x := vxarray.NewExec(context.Background(), format.Limits{})
+	numbers := vxarray.FromSlice([]int32{1, 2, 3})
+	field, err := vxarrow.ToField("n", numbers.DType())
+	check(err)
+	exported, err := vxarrow.ToArray(x, numbers, field.Type)
+	check(err)
+	fmt.Println(exported)
+
+	dt, err := vxarrow.FromField(nil, field)
+	check(err)
+	imported, err := vxarrow.FromArray(x, exported, dt)
+	check(err)
+	fmt.Println(imported.DType(), imported.Len())
+	// Output:
+	// [1 2 3]
+	// i32 3
 }

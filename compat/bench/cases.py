@@ -21,7 +21,7 @@ class Scan:
     compact: bool = False
     columns: tuple[str, ...] = ()
     where: str = ""
-    condition: Callable[[], object] | None = None
+    condition: Callable[[], ve.Expr] | None = None
     take: tuple[int, ...] = ()
 
     @property
@@ -39,8 +39,8 @@ class Write:
     table: str
 
 
-def _q6() -> object:
-    def money(text: str) -> object:
+def _q6() -> ve.Expr:
+    def money(text: str) -> ve.Expr:
         return ve.literal(vx.decimal(precision=15, scale=2), Decimal(text))
 
     shipped, discount = ve.column("l_shipdate"), ve.column("l_discount")
@@ -61,7 +61,12 @@ CASES: tuple[Scan | Write, ...] = (
         "AND l_discount BETWEEN 0.05 AND 0.07 AND l_quantity < 24",
         condition=_q6,
     ),
-    Scan("l_orderkey = 3000001", "lineitem", where="l_orderkey = 3000001", condition=lambda: ve.eq(ve.column("l_orderkey"), 3000001)),
+    Scan(
+        "l_orderkey = 3000001",
+        "lineitem",
+        where="l_orderkey = 3000001",
+        condition=lambda: ve.eq(ve.column("l_orderkey"), 3000001),
+    ),
     Scan("tailnum = 'N14228'", "flights", where="tailnum = 'N14228'", condition=lambda: ve.eq(ve.column("tailnum"), "N14228")),
     Scan(
         "l_comment LIKE '%special%'",

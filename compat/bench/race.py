@@ -41,7 +41,10 @@ def _measure(command: list[object], environment: dict[str, str] | None = None) -
 
 def _our_commands(case: Scan | Write) -> list[tuple[str, list[object]]]:
     if isinstance(case, Write):
-        return [(column, [program, "bench", "write", parquet(case.table)]) for column, program in (("ours", COMMAND), ("purego", PUREGO))]
+        return [
+            (column, [program, "bench", "write", parquet(case.table)])
+            for column, program in (("ours", COMMAND), ("purego", PUREGO))
+        ]
     theirs, ours = (vortex_file(case.table, writer, compact=case.compact) for writer in ("theirs", "ours"))
     ways: dict[str, list[object]] = {
         "ours": [COMMAND, "bench", "scan", theirs],
@@ -76,7 +79,8 @@ def main() -> None:
     for table in TABLES:
         for compact in (False, True):
             convert(parquet(table), vortex_file(table, "ours", compact=compact), compact=compact)
-    print("| Case | Reference, ms | Ours, ms | Times faster | Our file | Our file, unverified | `purego` |\n|---|--:|--:|--:|--:|--:|--:|")
+    print("| Case | Reference, ms | Ours, ms | Times faster | Our file | Our file, unverified | `purego` |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     speedups = {}
     for case in CASES:
         if sys.argv[1:] and not any(part in case.name for part in sys.argv[1:]):

@@ -38,7 +38,9 @@ def run(files: dict[Path, list[Path]], scratch: Path) -> list[Result]:
     tables = [arrow for arrow in files if arrow not in {arrow for _, arrow in narrow}]
 
     def filters() -> list[Result]:
-        return [r for arrow in tables if arrow.stem not in UNFILTERED for r in check_filters(arrow, files[arrow], FILTERS_PER_FILE)]
+        return [
+            r for arrow in tables if arrow.stem not in UNFILTERED for r in check_filters(arrow, files[arrow], FILTERS_PER_FILE)
+        ]
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = {r.version: pool.submit(check_release, r, tables, narrow, scratch / r.version) for r in reversed(RELEASES)}

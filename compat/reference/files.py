@@ -52,7 +52,7 @@ def _own_file(probe: Probe, arrow: Path, scratch: Path) -> Path | None:
     return path if probe.write(arrow, path) else None
 
 
-def _check_ours(release: Release, probe: Probe, source: Path, arrow: Path, flag: str, scratch: Path) -> Result:
+def _check_ours(release: Release, probe: Probe, source: Path, arrow: Path, flag: str, scratch: Path) -> Result:  # noqa: PLR0913
     group, name, path = f"{release.version} reads ours", f"{source.stem} {flag}".strip(), scratch / "ours.vortex"
     try:
         ours("convert", source, path, "--force", "--edition", release.edition, *flag.split())

@@ -37,7 +37,7 @@ class Generator:
     def _value(self, name: str) -> object:
         return self._table[name][self._random.randrange(self._table.num_rows)].as_py()
 
-    def _literal(self, name: str) -> str:  # noqa: PLR0911 - One for each type.
+    def _literal(self, name: str) -> str:
         match value := self._value(name):
             case None | bool():
                 return "NULL" if value is None else str(value).upper()

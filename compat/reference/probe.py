@@ -31,13 +31,13 @@ def write(table: pa.Table, target: str, *, compact: bool) -> str:
     """Write the table as a Vortex file, and return how that reads back wrong."""
     if compact:
         options = vx.io.VortexWriteOptions.compact()
-        (options.write if hasattr(options, "write") else options.write_path)(vx.array(table), target)
+        getattr(options, "write" if hasattr(options, "write") else "write_path")(vx.array(table), target)
     else:
         vx.io.write(vx.array(table), target)
     return Values(table).difference(_as_table(vx.open(target).scan()))
 
 
-def _literal_type(kind: pa.DataType) -> object:
+def _literal_type(kind: pa.DataType) -> Any:  # noqa: ANN401 - The class differs between releases.
     if is_text(kind):
         return vx.utf8(nullable=True)
     if is_.is_integer(kind):
@@ -59,7 +59,7 @@ def _as_table(arrays: Any) -> pa.Table:  # noqa: ANN401 - The class differs betw
 def checks(path: str, table: pa.Table, want: Values) -> Iterator[tuple[str, Check]]:
     """Yield each way of reading the file, by name."""
 
-    def scan(rows: list[int] | None, names: list[str] | None = None, **options: object) -> str:
+    def scan(rows: list[int] | None, names: list[str] | None = None, **options: Any) -> str:  # noqa: ANN401
         return want.difference(_as_table(vx.open(path).scan(names, **options)), rows, names)
 
     def scan_range(start: int, end: int) -> str:

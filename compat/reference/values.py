@@ -29,7 +29,7 @@ def _is_list(kind: pa.DataType) -> bool:
     return bool(is_.is_list(kind) or is_.is_large_list(kind) or is_.is_list_view(kind) or is_.is_fixed_size_list(kind))
 
 
-def logical(kind: pa.DataType) -> str:
+def logical(kind: pa.DataType) -> str:  # noqa: PLR0911 - One for each type.
     """Name a type without its layout, its nullability or its extension."""
     if isinstance(kind, pa.BaseExtensionType):
         return logical(kind.storage_type)

@@ -40,6 +40,9 @@ type Builder interface {
 	SetValidity(v array.Validity) error
 	// Finish returns the array, and leaves the builder empty.
 	Finish() (array.Array, error)
+
+	// sealed keeps other packages from implementing the interface, so that it can grow.
+	sealed()
 }
 
 // New returns the builder of dt: a [*Null], [*Bool], [*Primitive] of the matching

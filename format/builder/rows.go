@@ -20,6 +20,8 @@ type rows struct {
 	err error
 }
 
+func (*rows) sealed() {}
+
 // DType returns the type of the values.
 func (r *rows) DType() dtype.DType { return r.dt }
 

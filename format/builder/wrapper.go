@@ -14,6 +14,8 @@ type Wrapper struct {
 	unchecked bool // whether values may have gone straight to the storage
 }
 
+func (*Wrapper) sealed() {}
+
 // Storage returns the builder of the storage: for a map, a [*List] of {key, value}
 // structs. The type checks what was appended there at Finish.
 func (b *Wrapper) Storage() Builder {

@@ -12,7 +12,10 @@ import (
 
 func Example() {
 	fmt.Println(expr.And(expr.Col("year").Ge(2020), expr.Not(expr.Col("trip", "to").In("JFK", "it's"))))
-	// Output: (year >= 2020) AND (NOT (trip.to IN ('JFK', 'it''s')))
+	fmt.Println(expr.Or(expr.Col("seats").Ne(0), expr.Col("crew").IsNotNull()))
+	// Output:
+	// (year >= 2020) AND (NOT (trip.to IN ('JFK', 'it''s')))
+	// (seats != 0) OR (crew IS NOT NULL)
 }
 
 func ExampleBind() {

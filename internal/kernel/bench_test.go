@@ -84,7 +84,6 @@ func workloads() (all []workload) {
 	add(func() { kernel.InRange(dst, kernel.Cast[int64](src), 0, 1e18) }, "InRange/int64")
 	add(func() { kernel.Sorted(kernel.Cast[uint32](zeros)) }, "Sorted/uint32")
 	add(func() { kernel.CountRuns(src, 4) }, "CountRuns/4")
-	add(func() { kernel.BitWidths(new([65]int), src, 4, 0) }, "BitWidths/4")
 
 	lengths, offsets := below(benchBytes/4-1, 1, 25), make([]uint32, benchBytes/4)
 	kernel.PrefixSum(offsets, lengths, 1)

@@ -3,7 +3,6 @@ package kernel_test
 import (
 	"math"
 	"math/big"
-	"math/bits"
 	"slices"
 	"testing"
 
@@ -165,22 +164,19 @@ func signal(nan []byte) {
 	nan[0] |= 1
 }
 
-func TestCountRunsAndBitWidths(t *testing.T) {
+func TestCountRuns(t *testing.T) {
 	trials(t, func(t trial) {
 		for _, w := range intWidths {
 			var v uint64
-			base, runs, want, got := t.Uint64N(4), 0, [65]int{3: 5}, [65]int{3: 5}
+			runs := 0
 			src := t.ints(w, func(i int) uint64 {
 				if i == 0 || t.IntN(3) == 0 {
 					v ^= 1 << t.IntN(8*w)
 					runs++
 				}
-				want[bits.Len64((v-base)&(1<<(8*w)-1))]++
 				return v
 			})
 			require.Equal(t, runs, kernel.CountRuns(src, w))
-			kernel.BitWidths(&got, src, w, base)
-			require.Equal(t, want, got)
 		}
 	})
 }

@@ -61,7 +61,7 @@ func (c container) decode(dst []byte, t Type) ([]byte, error) {
 		for _, page := range encoded.Pages {
 			start := len(dst)
 			dst = slices.Grow(dst, page.Count*t.Size())[:start+page.Count*t.Size()]
-			if err := chunk.DecodePage(dst[start:], page.Data, page.Count); err != nil {
+			if err := chunk.DecodeRange(dst[start:], page.Data, page.Count, 0); err != nil {
 				return nil, err
 			}
 		}

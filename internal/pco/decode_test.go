@@ -75,7 +75,7 @@ func TestDecodeRangeFromManyGoroutines(t *testing.T) {
 		wg.Wait()
 		assert.Error(t, chunk.DecodeRange(make([]byte, size), page.Data, page.Count, page.Count))
 		assert.Error(t, chunk.DecodeRange(nil, page.Data, page.Count, -1))
-		assert.ErrorIs(t, chunk.DecodePage(nil, page.Data, math.MaxInt32), ErrCorrupt)
+		assert.ErrorIs(t, chunk.DecodeRange(nil, page.Data, math.MaxInt32, 0), ErrCorrupt)
 	}
 }
 
@@ -88,7 +88,7 @@ func TestTruncationIsAnError(t *testing.T) {
 		}
 		dst := make([]byte, page.Count*g.typ.Size())
 		for n := range page.Data {
-			require.ErrorIs(t, chunk.DecodePage(dst, page.Data[:n:n], page.Count), ErrCorrupt, "%s: %d bytes of page", g.name, n)
+			require.ErrorIs(t, chunk.DecodeRange(dst, page.Data[:n:n], page.Count, 0), ErrCorrupt, "%s: %d bytes of page", g.name, n)
 		}
 	}
 }
@@ -138,7 +138,7 @@ func TestDecodePageNamesTheDamage(t *testing.T) {
 	} {
 		chunk, err := ParseChunk(newestVersion, Uint16, meta)
 		require.NoError(t, err, want)
-		err = chunk.DecodePage(make([]byte, 8), make([]byte, 8), 4)
+		err = chunk.DecodeRange(make([]byte, 8), make([]byte, 8), 4, 0)
 		assert.ErrorIs(t, err, ErrCorrupt, want)
 		assert.ErrorContains(t, err, want)
 	}
@@ -150,7 +150,7 @@ func TestDeltasOfTheSecondary(t *testing.T) {
 	chunk, err := ParseChunk(newestVersion, Uint16, meta)
 	require.NoError(t, err)
 	got := make([]byte, 6)
-	require.NoError(t, chunk.DecodePage(got, pack(3, 16, 5, 16), 3))
+	require.NoError(t, chunk.DecodeRange(got, pack(3, 16, 5, 16), 3, 0))
 	assert.Equal(t, pack(305, 16, 407, 16, 509, 16), got)
 }
 
@@ -176,7 +176,7 @@ func FuzzDecode(f *testing.F) {
 		}
 		// Working memory is reused, and none of what it held may show.
 		first := make([]byte, int(count)*Type(typ).Size())
-		if err := chunk.DecodePage(first, page, int(count)); err != nil {
+		if err := chunk.DecodeRange(first, page, int(count), 0); err != nil {
 			require.ErrorIs(t, err, ErrCorrupt)
 			return
 		}

@@ -70,13 +70,8 @@ type pageDecoder struct {
 
 var pageDecoders = sync.Pool{New: func() any { return new(pageDecoder) }}
 
-// DecodePage decodes a page of count values into dst. If dst has room for fewer, it decodes only those first ones, and
-// the rest of the page goes unchecked. After an error dst holds junk.
-func (c *Chunk) DecodePage(dst, page []byte, count int) error {
-	return c.DecodeRange(dst, page, count, 0)
-}
-
-// DecodeRange is DecodePage for the values from position start onwards. It still has to read those before them.
+// DecodeRange fills dst from a page of count values, from position start onwards. It has to read those before them, and
+// leaves those after them unchecked. After an error dst holds junk.
 func (c *Chunk) DecodeRange(dst, page []byte, count, start int) error {
 	if count < 0 || count > MaxChunkValues {
 		return corruptf("page of %d values", count)
