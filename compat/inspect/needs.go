@@ -1,16 +1,15 @@
 package inspect
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/registry"
 )
 
-// Needs says which readers can open a file, going by the IDs that it uses.
+// Needs says which readers can open a file, going by its IDs and the forms of its nodes. Releases before
+// 0.54 also fail on certain values, which only writing for their editions avoids.
 type Needs struct {
 	// Edition is the oldest core edition that has all the core IDs.
 	Edition string `json:"edition"`
@@ -23,17 +22,15 @@ type Needs struct {
 	Unlisted []string `json:"unlisted_ids"`
 }
 
-// lateIDs came in a later release than their edition promises.
-var lateIDs = map[format.WireID]string{"vortex.pco": "0.42", "vortex.zstd": "0.42"}
-
 // kindIDs are in the edition that brought a kind of dtype. A file may have the dtype and no such array.
 var kindIDs = map[dtype.Kind]format.WireID{
 	dtype.KindFixedSizeList: "vortex.fixed_size_list", dtype.KindMap: "vortex.map", dtype.KindVariant: "vortex.variant",
 }
 
-func findNeeds(r *registry.Registry, s *Summary, stored dtype.DType) Needs {
+// findNeeds takes the release that the file needs for other reasons than its editions, if any.
+func findNeeds(r *registry.Registry, s *Summary, stored dtype.DType, release string) Needs {
 	oldest := format.Editions()[0]
-	n := Needs{Edition: oldest.Name, OtherEditions: []string{}, OldestReader: oldest.OldestReader, Unlisted: []string{}}
+	n := Needs{Edition: oldest.Name, OtherEditions: []string{}, OldestReader: later(oldest.OldestReader, release), Unlisted: []string{}}
 	wireIDs := slices.Clone(s.WireIDs)
 	walkType(stored, func(dt dtype.DType) {
 		if id, ok := kindIDs[dt.Kind()]; ok {
@@ -60,9 +57,6 @@ func findNeeds(r *registry.Registry, s *Summary, stored dtype.DType) Needs {
 		}
 	}
 	slices.Sort(n.OtherEditions)
-	for _, id := range wireIDs {
-		n.OldestReader = later(n.OldestReader, lateIDs[id])
-	}
 	if !promised {
 		n.OldestReader = ""
 	}
@@ -80,16 +74,6 @@ func addEditions[T registry.ID](editions *set[string], r *registry.Registry, ids
 	}
 	return unlisted
 }
-
-// later returns the later of two releases, such as "0.84" and "0.100". An empty one is the earliest.
-func later(a, b string) string {
-	if slices.CompareFunc(strings.Split(a, "."), strings.Split(b, "."), compareNumerals) < 0 {
-		return b
-	}
-	return a
-}
-
-func compareNumerals(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 
 func extIDs(dt dtype.DType) []format.ExtID {
 	var ids set[format.ExtID]

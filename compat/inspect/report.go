@@ -1,40 +1,74 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/vortex/vortex/internal/display"
 )
 
-// String lays the summary out for people.
+// String lays the summary out for people. That of a wide file ends with its largest columns, so that they stay on the screen.
 func (s *Summary) String() string {
+	text := s.factsText() + "\n" + columnsText("COLUMN", s.Columns)
+	for _, c := range s.Columns {
+		if shortType(c) != c.DType {
+			text += "\n" + display.Escape(c.Name+": "+c.DType) + "\n"
+		}
+	}
+	if len(s.Columns) > wideColumns {
+		const shown = 10
+		bySize := slices.SortedStableFunc(slices.Values(s.Columns), func(a, b Column) int { return cmp.Compare(b.Bytes, a.Bytes) })
+		text += "\n" + columnsText("LARGEST", bySize[:shown])
+	}
+	return text
+}
+
+func (s *Summary) factsText() string {
 	facts := [][]string{
 		{"rows", grouped(s.Rows)},
 		{"columns", grouped(len(s.Columns))},
 		{"size", fmt.Sprintf("%s, of which %s outside the columns", sizeText(s.Bytes), sizeText(s.OtherBytes))},
 		{"needs", s.Needs.text()},
-		{"layouts", join(s.LayoutIDs)},
-		{"wire IDs", join(s.WireIDs)},
 		{"checksums", map[bool]string{true: "yes", false: "no"}[s.Checksums]},
 	}
-	if len(s.MetadataKeys) > 0 {
-		facts = append(facts, []string{"metadata", join(s.MetadataKeys)})
+	return align(slices.Concat(facts, listFact("layouts", s.LayoutIDs), listFact("wire IDs", s.WireIDs), listFact("metadata", s.MetadataKeys)), false, false)
+}
+
+// listFact spreads a list over as many lines as it needs.
+func listFact[T ~string](label string, items []T) (rows [][]string) {
+	const perLine = 5
+	for line := range slices.Chunk(items, perLine) {
+		rows, label = append(rows, []string{label, join(line)}), ""
 	}
-	columns := [][]string{{"COLUMN", "DTYPE", "SIZE", "SHARE", "", "BITS/VALUE", "WIRE IDS"}}
+	return rows
+}
+
+func columnsText(heading string, columns []Column) string {
+	rows := [][]string{{heading, "DTYPE", "SIZE", "SHARE", "", "BITS/VALUE", "WIRE IDS"}}
 	var largest float64
-	for _, c := range s.Columns {
+	for _, c := range columns {
 		largest = max(largest, c.Share)
 	}
-	for _, c := range s.Columns {
-		columns = append(columns, []string{
-			c.Name, c.DType, sizeText(c.Bytes), fmt.Sprintf("%.1f%%", 100*c.Share), bar(c.Share, largest),
+	for _, c := range columns {
+		rows = append(rows, []string{
+			c.Name, shortType(c), sizeText(c.Bytes), fmt.Sprintf("%.1f%%", 100*c.Share), bar(c.Share, largest),
 			fmt.Sprintf("%.2f", c.BitsPerValue), joinFirst(c.WireIDs),
 		})
 	}
-	return align(facts, false, false) + "\n" + align(columns, false, false, true, true, false, true, false)
+	return align(rows, false, false, true, true, false, true, false)
+}
+
+// shortType keeps one nested column from widening every line.
+func shortType(c Column) string {
+	const longest = 32
+	if first, last := strings.Index(c.DType, "<"), strings.LastIndex(c.DType, ">"); len(c.DType) > longest && 0 <= first && first < last {
+		return c.DType[:first+1] + "…" + c.DType[last:]
+	}
+	return c.DType
 }
 
 func (n Needs) text() string {

@@ -72,7 +72,7 @@ func Summarize(ctx context.Context, file *reader.File) (*Summary, error) {
 		}
 		s.Columns, s.OtherBytes = append(s.Columns, column), max(0, s.OtherBytes-used.bytes)
 	}
-	s.Needs = findNeeds(file.Registry(), s, file.Layout().DType)
+	s.Needs = findNeeds(file.Registry(), s, file.Layout().DType, later(c.release, releaseForListed(file)))
 	return s, nil
 }
 
@@ -123,6 +123,8 @@ type census struct {
 	usage
 	layoutIDs set[format.LayoutID]
 	columns   []usage
+	// release is the latest that the form of a node needs.
+	release string
 }
 
 // These stand in for a column's position.
@@ -133,6 +135,7 @@ const (
 
 func (c *census) visit(ctx context.Context, n *layout.Node, column int, index bool) error {
 	c.layoutIDs.add(n.Stored.ID)
+	c.release = later(c.release, releaseForLayout(n))
 	index = index || n.Role == layout.Index
 	if err := c.visitSegments(ctx, n, column, index); err != nil {
 		if column >= 0 {
@@ -162,6 +165,7 @@ func (c *census) visitSegments(ctx context.Context, n *layout.Node, column int, 
 	trees, err := readTrees(ctx, c.file, n)
 	for _, tree := range trees {
 		c.addIDs(tree)
+		c.release = later(c.release, releaseForArray(ctx, c.file, n, tree))
 		switch {
 		case index:
 		case column >= 0:

@@ -8,9 +8,11 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/reader"
 )
 
 // problem returns what to say of a part that cannot be read, and remembers the first damage.
@@ -26,14 +28,14 @@ func (t *treeBuilder) problem(err error) []string {
 
 // segment returns the item of the array in one of a node's segments.
 func (t *treeBuilder) segment(ctx context.Context, n *layout.Node, tree *wire.Tree, path []int) *item {
-	r := recorder{Resolver: t.file.Registry(), origins: map[array.Array]*origin{}, current: new(origin)}
+	r := newRecorder(t.file)
 	var it *item
 	err := safely.Do(func() error {
 		if _, err := n.Layout(); err != nil || n.Stored.ID != flatID {
 			it = stored(tree)
 			return nil
 		}
-		a, err := wire.Read(array.NewExec(ctx, format.Limits{}), &r, tree, n.DType, n.Len())
+		a, err := wire.Read(array.NewExec(ctx, format.Limits{}), r, tree, n.DType, n.Len())
 		if err == nil {
 			it = r.held(a, path)
 		}
@@ -76,6 +78,10 @@ type recorder struct {
 	current *origin
 }
 
+func newRecorder(file *reader.File) *recorder {
+	return &recorder{Resolver: file.Registry(), origins: map[array.Array]*origin{}, current: new(origin)}
+}
+
 func (r *recorder) ArrayReader(id format.WireID) (wire.ReadFunc, error) {
 	read, err := r.Resolver.ArrayReader(id)
 	return func(x *array.Exec, n *wire.Node) (array.Array, error) {
@@ -89,10 +95,18 @@ func (r *recorder) ArrayReader(id format.WireID) (wire.ReadFunc, error) {
 		if r.current = parent; err == nil && isKey(a) {
 			r.origins[a] = o
 			parent.bytes += o.bytes
-			parent.children = append(parent.children, array.Child{Name: "stored child", Array: a})
+			parent.children = append(parent.children, array.Child{Name: storedName(a), Array: a})
 		}
 		return a, err
 	}, err
+}
+
+// storedName names the child of an array that has not kept it. Plain bools can there be nothing but a validity.
+func storedName(child array.Array) string {
+	if child.DType().Equal(dtype.Bool()) {
+		return "validity"
+	}
+	return "stored child"
 }
 
 func isKey(a array.Array) bool { return a != nil && reflect.ValueOf(a).Comparable() }

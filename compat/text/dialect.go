@@ -48,7 +48,7 @@ func sniff(head []byte, f Format, o ReadOptions) (d dialect) {
 		if header := findHeader(sampled, w, o); len(sampled[header].cells) > 1 {
 			d.delimiter, rows, width, agreeing = delimiter, sampled, w, n
 		}
-		if f == TSV && rows != nil {
+		if f == TSV && d.delimiter == '\t' && rows != nil {
 			break
 		}
 	}

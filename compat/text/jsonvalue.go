@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
+	"regexp"
+	"sync"
 
 	"github.com/vortex/vortex/format"
 )
@@ -21,6 +23,23 @@ func checkJSON(s []byte) error {
 		return format.Invalidf("not JSON at byte %d: %v", syntax.Offset, err)
 	}
 	return format.Invalidf("not JSON: %v", err)
+}
+
+// stringOrNonFinite matches strings too, so that nothing within them is taken for a number.
+var stringOrNonFinite = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`) })
+
+// strictJSON checks JSON, and quotes the bare NaN and Infinity that Python writes in it.
+func strictJSON(s []byte) ([]byte, error) {
+	if json.Valid(s) {
+		return s, nil
+	}
+	quoted := stringOrNonFinite().ReplaceAllFunc(s, func(token []byte) []byte {
+		if token[0] == '"' {
+			return token
+		}
+		return appendString(nil, token)
+	})
+	return quoted, checkJSON(quoted)
 }
 
 // items yields the elements of an array, or the keys and values of an object in turn.

@@ -132,8 +132,8 @@ func (f *delimitedFile) eachRow(ctx context.Context, use func(cells []cell, line
 			}
 		}
 		if len(s.cells) < f.needed || extent(s.cells) > len(f.names) {
-			return format.Invalidf("line %d has %d cells, where the first row has %d; the delimiter is taken to be %q (see --delimiter and --skip-lines)",
-				s.line, len(s.cells), len(f.names), f.delimiter)
+			return format.Invalidf("line %d does not have the %d cells of the first row, but %d; the delimiter is taken to be %q (see --delimiter and --skip-lines)",
+				s.line, len(f.names), len(s.cells), f.delimiter)
 		}
 		if err := use(s.cells[:min(len(s.cells), len(f.names))], s.line); err != nil {
 			return err

@@ -60,7 +60,7 @@ func (f *jsonFile) eachRow(ctx context.Context, use func(object []byte, line int
 		case row[0] != '{' || len(row) == 1:
 			err = cmp.Or(checkIsText(row), format.Invalidf("%.20q is no whole object, and JSON Lines has one on each line", row))
 		default:
-			err = checkJSON(row)
+			row, err = strictJSON(row)
 		}
 		if err == nil {
 			err = use(row, s.line)
