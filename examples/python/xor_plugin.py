@@ -19,7 +19,7 @@ pb, services = grpc.protos_and_services("plugin.proto")
 
 ID = "example.xor"
 ONE = np.uint64(1)
-BITS_OF = {pa.float32(): np.dtype("<u4"), pa.float64(): np.dtype("<u8")}
+BITS_OF: dict[pa.DataType, np.dtype[Any]] = {pa.float32(): np.dtype("<u4"), pa.float64(): np.dtype("<u8")}
 
 Words = NDArray[np.uint64]
 Counts = NDArray[np.uint8]
