@@ -1,0 +1,47 @@
+// Package vortexio reads and writes Vortex files in pipelines of Apache Beam's Go SDK.
+//
+// Rows are Go structs, which map to columns as for writer.Save and reader.Each. Call [Register]
+// for each such type before beam.Init. A location is a path that every worker can reach, or a
+// URL as for package compat/blob. It becomes part of the pipeline, which the runner may show.
+package vortexio
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/runtime"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/sdf"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/internal/gorows"
+)
+
+// Register lets [Read] and [Write] take rows of type T. Call it in an init function, so that
+// workers do too.
+func Register[T any]() {
+	beam.RegisterType(reflect.TypeFor[T]())
+	beam.RegisterType(reflect.TypeFor[file]())
+	register.DoFn3x1[context.Context, []byte, func(file), error](&listFn[T]{})
+	register.DoFn4x1[context.Context, *sdf.LockRTracker, file, func(T), error](&readFn[T]{})
+	register.Emitter1[file]()
+	register.Emitter1[T]()
+
+	register.DoFn3x1[context.Context, []byte, func(int, []byte), error](&prepareFn{})
+	register.DoFn1x3[T, int, []byte, error](&shardFn[T]{})
+	register.DoFn3x2[context.Context, int, func(*[]byte) bool, int, error](&writeFn[T]{})
+	register.DoFn3x1[context.Context, []byte, func(*int) bool, error](&finishFn{})
+	register.Emitter2[int, []byte]()
+	register.Iter1[[]byte]()
+	register.Iter1[int]()
+}
+
+// shapeOf returns how T maps to columns, if it has been registered.
+func shapeOf[T any]() (*gorows.Shape, error) {
+	key, _ := runtime.TypeKey(reflect.TypeFor[readFn[T]]())
+	if _, registered := runtime.LookupType(key); !registered {
+		return nil, format.Invalidf("call vortexio.Register[%s] in an init function", reflect.TypeFor[T]())
+	}
+	return gorows.Of[T]()
+}

@@ -1,0 +1,99 @@
+package vortexio
+
+import (
+	"io/fs"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/vortex/vortex/compat/blob"
+	"github.com/vortex/vortex/internal/fakestore"
+	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/reader"
+)
+
+func names(folder string) (all []string) {
+	for _, entry := range testkit.Must(os.ReadDir(folder)) {
+		all = append(all, entry.Name())
+	}
+	return all
+}
+
+func TestThroughABucket(t *testing.T) {
+	server := httptest.NewServer(new(fakestore.Store))
+	defer server.Close()
+	fakestore.Isolate(t, server.URL)
+	_, err := run(t, copyRows(saveFiles(t, 3, 1000), ReadOptions{SplitBytes: 2000}, "s3://bucket/t", WriteOptions{Shards: 4}))
+	require.NoError(t, err)
+	table := testkit.Must(blob.OpenDataset(t.Context(), "s3://bucket/t"))
+	require.Equal(t, makeRows(0, 3000), sorted(testkit.Must(reader.Collect[Row](t.Context(), table))))
+	require.Len(t, table.Files(), 4)
+	for _, shard := range table.Files() {
+		require.InDelta(t, 750, shard.End-shard.Start, 100)
+	}
+
+	out := t.TempDir()
+	_, err = run(t, copyRows("s3://bucket/t/part-*", ReadOptions{Where: "ID >= 2500"}, out, WriteOptions{Shards: 1}))
+	require.NoError(t, err)
+	require.Equal(t, makeRows(2500, 3000), load(t, out))
+}
+
+func TestAnUnfinishedRunIsReplacedWhole(t *testing.T) {
+	in, out := saveFiles(t, 1, 100), filepath.Join(t.TempDir(), "new", "folder")
+	_, err := run(t, copyRows(in, ReadOptions{}, out, WriteOptions{Shards: 2}))
+	require.NoError(t, err)
+	want := []string{"_SUCCESS", "part-00000-of-00002.vortex", "part-00001-of-00002.vortex"}
+	require.Equal(t, want, names(out))
+
+	_, err = run(t, copyRows(in, ReadOptions{Where: "ID < 0"}, out, WriteOptions{Shards: 2}))
+	require.ErrorContains(t, err, "the output of a finished pipeline")
+	require.Equal(t, makeRows(0, 100), load(t, out))
+
+	require.NoError(t, os.Remove(filepath.Join(out, "_SUCCESS")))
+	err = (&prepareFn{sink{Folder: out, Shards: 3}}).ProcessElement(t.Context(), nil, nil)
+	require.ErrorIs(t, err, fs.ErrExist)
+	require.ErrorContains(t, err, "part-00000-of-00002.vortex would be read as part of the output")
+
+	_, err = run(t, copyRows(in, ReadOptions{Where: "ID < 0"}, out, WriteOptions{Shards: 2}))
+	require.NoError(t, err)
+	require.Equal(t, want, names(out))
+	require.Empty(t, load(t, out))
+}
+
+// Prism retries nothing, so this test plays the runner.
+func TestRetriedShardsHoldEachRowOnce(t *testing.T) {
+	const shards = 3
+	out, rows := t.TempDir(), makeRows(0, 30_000)
+	// attempt computes the rows afresh, from another start, and writes one shard. Beam panics if a stream breaks.
+	attempt := func(shard, start, breakAt int) {
+		sharder, fn := &shardFn[Row]{Shards: shards}, &writeFn[Row]{Sink: sink{Folder: out, Shards: shards}}
+		sharder.Setup()
+		require.NoError(t, fn.Setup(t.Context()))
+		seen := 0
+		testkit.Must(fn.ProcessElement(t.Context(), shard, func(value *[]byte) bool {
+			for seen < len(rows) {
+				if seen++; seen == breakAt {
+					panic("broken stream")
+				}
+				key, encoded, err := sharder.ProcessElement(rows[(start+seen)%len(rows)])
+				require.NoError(t, err)
+				if *value = encoded; key == shard {
+					return true
+				}
+			}
+			return false
+		}))
+	}
+	require.Panics(t, func() { attempt(0, 0, 29_000) })
+	require.Empty(t, names(out))
+	for shard := range shards {
+		attempt(shard, shard, 0)
+	}
+	attempt(1, 500, 0)
+	require.Panics(t, func() { attempt(2, 0, 29_000) })
+	require.Len(t, names(out), shards)
+	require.Equal(t, rows, load(t, out))
+}
