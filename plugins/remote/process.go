@@ -52,12 +52,16 @@ func newProcess(c *config) *process {
 // connect runs the program and dials it. After an error, the process has to be abandoned.
 func (p *process) connect(ctx context.Context) error {
 	defer close(p.child.dialled)
+	// The socket is removed once it is connected, so an idle connection has to stay.
+	dial := append(transport.DialOptions(), grpc.WithIdleTimeout(0))
+	if !usesTCP {
+		dial = append(dial, grpc.WithTransportCredentials(transport.UnixSocket()))
+	}
 	p.client = goplugin.NewClient(&goplugin.ClientConfig{
 		HandshakeConfig:  handshake,
 		Plugins:          goplugin.PluginSet{},
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
-		// The socket is removed once it is connected, so an idle connection has to stay.
-		GRPCDialOptions:  append(transport.DialOptions(), grpc.WithIdleTimeout(0)),
+		GRPCDialOptions:  dial,
 		UnixSocketConfig: &goplugin.UnixSocketConfig{TempDir: socketRoot()},
 		AutoMTLS:         usesTCP,
 		SkipHostEnv:      true,

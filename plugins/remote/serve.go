@@ -45,6 +45,9 @@ func Serve(p registry.Plugin) {
 			Plugins:         goplugin.PluginSet{service: served{server: s, stderr: os.Stderr}},
 			Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: os.Stderr}),
 			GRPCServer: func(opts []grpc.ServerOption) *grpc.Server {
+				if !usesTCP {
+					opts = append(opts, grpc.Creds(transport.UnixSocket()))
+				}
 				return grpc.NewServer(append(opts, transport.ServerOptions()...)...)
 			},
 		})

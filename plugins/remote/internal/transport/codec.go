@@ -23,9 +23,9 @@ import (
 const (
 	// MaxMessage is the most that gRPC can frame.
 	MaxMessage = math.MaxInt32
-	// A window this large never holds a sender back, and the buffers are about what a socket holds.
+	// A window this large never holds a sender back, and buffers this large make system calls few.
 	window   = 1 << 30
-	ioBuffer = 128 << 10
+	ioBuffer = 256 << 10
 	// maxFields stops a message of tiny fields from growing fifty times over when parsed.
 	maxFields = 1 << 16
 )
