@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	arrowarray "github.com/apache/arrow-go/v18/arrow/array"
@@ -35,10 +36,9 @@ func Write(ctx context.Context, w io.Writer, records arrowarray.RecordReader) er
 	if err != nil {
 		return err
 	}
-	props := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithMaxRowGroupLength(groupRows))
 	var file *pqarrow.FileWriter
 	err = arrowconv.Guard(kind, func() (err error) {
-		file, err = pqarrow.NewFileWriter(schema, struct{ io.Writer }{w}, props, pqarrow.DefaultWriterProps())
+		file, err = pqarrow.NewFileWriter(schema, struct{ io.Writer }{w}, writerProperties(schema), pqarrow.DefaultWriterProps())
 		return err
 	})
 	if err != nil {
@@ -57,6 +57,19 @@ func Write(ctx context.Context, w io.Writer, records arrowarray.RecordReader) er
 		return err // closing would give the rows so far a footer
 	}
 	return arrowconv.Guard(kind, file.Close)
+}
+
+func writerProperties(schema *arrow.Schema) *parquet.WriterProperties {
+	// Each column holds a page, and a hash table of several times its dictionary's size.
+	const pageBytes, dictionaryBytes = 256 << 10, 128 << 10
+	props := []parquet.WriterProperty{
+		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithMaxRowGroupLength(groupRows), parquet.WithDataPageSize(pageBytes),
+	}
+	// Past the limit, a dictionary that the caller gives would lose its order.
+	if !slices.ContainsFunc(schema.Fields(), func(f arrow.Field) bool { return isTextDictionary(f.Type) }) {
+		props = append(props, parquet.WithDictionaryPageSizeLimit(dictionaryBytes))
+	}
+	return parquet.NewWriterProperties(props...)
 }
 
 func writeRecord(file *pqarrow.FileWriter, record arrow.RecordBatch) error {
