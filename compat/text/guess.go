@@ -55,8 +55,10 @@ type guess struct {
 	bools                reading
 	point, comma         numberReading
 	dayFirst, monthFirst momentReading
-	// withPoint and withComma are the first numerals that have those marks.
-	withPoint, withComma sighting
+	// nonFinite counts the values that spell NaN or an infinity.
+	nonFinite int
+	// withPoint, withComma and withSpace are the first numerals that have those marks.
+	withPoint, withComma, withSpace sighting
 	// withUnit is the first value, if it is a numeral with a currency or percent sign.
 	withUnit sighting
 	// swappable is the first date that is another with its day and month swapped.
@@ -82,7 +84,7 @@ func (g *guess) seeCell(s []byte, line int, scratch *number) {
 func (g *guess) seeNumber(s []byte, line int, n *number) {
 	g.tried = g.values
 	if !isDigit(s[len(s)-1]) && isNonFinite(s) {
-		g.point.nonFinite, g.comma.nonFinite = true, true
+		g.seeNonFinite()
 		return
 	}
 	possible := !isIdentifier(s)
@@ -107,6 +109,14 @@ func (g *guess) seeNumber(s []byte, line int, n *number) {
 	if !g.withComma.seen() && bytes.IndexByte(s, ',') >= 0 {
 		g.withComma.note(line, s)
 	}
+	if !g.withSpace.seen() && bytes.IndexByte(s, ' ') >= 0 {
+		g.withSpace.note(line, s)
+	}
+}
+
+func (g *guess) seeNonFinite() {
+	g.nonFinite++
+	g.point.nonFinite, g.comma.nonFinite = true, true
 }
 
 func (g *guess) seeMoment(s []byte, line int) {

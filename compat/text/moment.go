@@ -71,6 +71,26 @@ func (c *cursor) month() int {
 	return -1
 }
 
+// skipWeekday drops a weekday's English name, or its first three letters, and what sets it off.
+func (c *cursor) skipWeekday() {
+	for day := time.Sunday; day <= time.Saturday; day++ {
+		if c.word(day.String()) || c.word(day.String()[:3]) {
+			c.oneOf(",")
+			c.oneOf(" ")
+			return
+		}
+	}
+}
+
+// day takes the day of a month, as in 31 or 31st.
+func (c *cursor) day() int {
+	day := c.digits(1, 2)
+	if len(*c) >= 2 && isOneOf((*c)[:2], "st", "nd", "rd", "th") {
+		*c = (*c)[2:]
+	}
+	return day
+}
+
 func parseMoment(s []byte, order DateOrder) (m moment, ok bool) {
 	c := cursor(s)
 	if n := countDigits(s); n < len(s) && s[n] == ':' {
@@ -90,23 +110,26 @@ func parseMoment(s []byte, order DateOrder) (m moment, ok bool) {
 
 func (m *moment) takeDate(c *cursor, order DateOrder) bool {
 	year, month, day := -1, -1, -1
+	if countDigits(*c) == 0 {
+		c.skipWeekday()
+	}
 	switch countDigits(*c) {
 	case 4: // 2024-01-31
 		year = c.digits(4, 4)
-		if separator := c.oneOf("-/"); separator != 0 {
-			if month = c.digits(1, 2); c.oneOf("-/") == separator {
-				day = c.digits(1, 2)
-			}
+		separator := c.oneOf("-/.")
+		least := pick(separator == '.', 2, 1) // 2024.1.3 is more often a version
+		if month = c.digits(least, 2); separator != 0 && c.oneOf("-/.") == separator {
+			day = c.digits(least, 2)
 		}
 	case 0: // Jan 31, 2024
 		if month = c.month(); month > 0 && c.oneOf(" -") != 0 {
-			day = c.digits(1, 2)
+			day = c.day()
 			c.oneOf(",")
 			c.oneOf(" -")
 			year = c.digits(4, 4)
 		}
 	default: // 31/01/2024, 31.01.2024 or 31 Jan 2024
-		day = c.digits(1, 2)
+		day = c.day()
 		separator := c.oneOf("/-. ")
 		if countDigits(*c) == 0 {
 			month = c.month()
@@ -163,7 +186,7 @@ func (m *moment) takeClock(c *cursor) bool {
 }
 
 func (m *moment) takeZone(c *cursor) bool {
-	if m.zoned = len(*c) > 0; !m.zoned || c.word("z") || c.word("utc") {
+	if m.zoned = len(*c) > 0; !m.zoned || c.word("z") || c.word("utc") || c.word("gmt") {
 		return true
 	}
 	c.oneOf(" ")

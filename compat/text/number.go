@@ -75,8 +75,7 @@ func (n *number) takeWhole(s []byte, mark byte) []byte {
 	if mark == ',' {
 		other = "."
 	}
-	// An ordinary space is left out: it groups telephone numbers more often than thousands.
-	for _, separator := range []string{other, "\u00a0", "\u202f", "'", "’"} {
+	for _, separator := range []string{other, " ", "\u00a0", "\u202f", "'", "’"} {
 		for rest, ok := cutPrefix(s, separator); ok && countDigits(rest) == group; rest, ok = cutPrefix(s, separator) {
 			n.text, s = append(n.text, rest[:group]...), rest[group:]
 		}

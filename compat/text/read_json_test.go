@@ -16,6 +16,8 @@ func TestJSONTypesSuitEveryValue(t *testing.T) {
 		{"1 null 9007199254740993", "i64?", "1 null 9007199254740993"},
 		{"1 2.5", "f64?", "1.0 2.5"},
 		{`1.5 NaN -Infinity "Infinity"`, "f64?", `1.5 "NaN" "-Infinity" "Infinity"`},
+		{"NaN", "f64?", `"NaN"`},
+		{`"NaN" "x"`, "utf8?", `"NaN" "x"`},
 		{"18446744073709551616", "decimal(38,0)?", "18446744073709551616"},
 		{`"1" "" "NA" "\u00e9\ud83d\ude00"`, "utf8?", `"1" "" "NA" "é😀"`},
 		{`1 "x" true`, "utf8?", `"1" "x" "true"`},

@@ -89,6 +89,8 @@ func (s *settler) infer(name string, g *guess) (dt dtype.DType, sp spelling, err
 	switch sp.mark = '.'; {
 	case g.bools.holds():
 		dt = dtype.Bool()
+	case g.values > 0 && g.nonFinite == g.values:
+		dt = dtype.F64.DType()
 	case g.point.holds() || g.comma.holds():
 		if sp.mark, err = s.mark(name, g); err == nil {
 			dt, why = s.numberType(g, sp.mark)
@@ -118,6 +120,9 @@ func (s *settler) numberType(g *guess, mark byte) (dt dtype.DType, whyNot string
 	case mark == ',' && s.options.DecimalMark == 0 && !s.comma && !g.point.holds():
 		// Between commas, "1,2" is as often a list. With no comma, 10.100.100.200 is no number.
 		return dt, fmt.Sprintf("%s is a number only with --decimal ,", g.point.misfit)
+	case g.withSpace.seen() && !r.fractional && s.options.DecimalMark == 0:
+		// Spaces group telephone numbers as often as thousands.
+		return dt, fmt.Sprintf("%s is a number only with --decimal or --schema", g.withSpace)
 	case !ok:
 		return dt, "no type of number holds all its digits"
 	}

@@ -83,7 +83,7 @@ func (sh *shape) seeString(text []byte, line int) jsonKinds {
 		sh.seeMoment(bytes.ReplaceAll(text, []byte(`\/`), []byte("/")), line)
 	}
 	if isNonFinite(text) {
-		sh.point.nonFinite = true
+		sh.seeNonFinite()
 		return jsonNonFinite
 	}
 	return jsonString
