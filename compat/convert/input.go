@@ -50,7 +50,7 @@ func Open(ctx context.Context, source reader.Source, f Format, o Options) (*Inpu
 		}
 		return FromScan(scanner, o)
 	case Parquet:
-		records, err = parquet.Read(ctx, section(ctx, source), source.Size())
+		records, err = parquet.Read(ctx, tunedSection{section(ctx, source), source}, source.Size())
 	case Arrow, ArrowStream:
 		records, err = vxarrow.ReadIPCFile(section(ctx, source), source.Size())
 	case CSV, TSV, JSONLines:

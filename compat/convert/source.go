@@ -26,11 +26,21 @@ func section(ctx context.Context, source reader.Source) *io.SectionReader {
 	}), 0, source.Size())
 }
 
+// tunedSection is a section that says how its source is best read.
+type tunedSection struct {
+	*io.SectionReader
+	source reader.Source
+}
+
+func (s tunedSection) IO() reader.IOSettings {
+	if tuned, ok := s.source.(reader.TunedSource); ok {
+		return tuned.IO()
+	}
+	return reader.Disk()
+}
+
 // sequential reads a source from its start, in pieces that suit it.
 func sequential(ctx context.Context, source reader.Source) io.Reader {
-	settings := reader.Disk()
-	if tuned, ok := source.(reader.TunedSource); ok {
-		settings = tuned.IO()
-	}
-	return bufio.NewReaderSize(section(ctx, source), settings.MaxRead)
+	all := tunedSection{section(ctx, source), source}
+	return bufio.NewReaderSize(all, all.IO().MaxRead)
 }

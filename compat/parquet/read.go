@@ -21,6 +21,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/arrowconv"
+	"github.com/vortex/vortex/reader"
 )
 
 const (
@@ -32,9 +33,13 @@ const (
 	readBuffer = 64 << 10
 )
 
-// Read returns the records of a Parquet file of the given size.
+// Read returns the records of a Parquet file of the given size. If r has the IO method of
+// a [reader.TunedSource], it is read in pieces as large as those settings allow.
 func Read(ctx context.Context, r io.ReaderAt, size int64) (arrowarray.RecordReader, error) {
 	var s source
+	if tuned, ok := r.(interface{ IO() reader.IOSettings }); ok {
+		s.tuning = tuned.IO()
+	}
 	if err := arrowconv.Guard(kind, func() error { return s.open(io.NewSectionReader(r, 0, size)) }); err != nil {
 		return nil, err
 	}
@@ -50,6 +55,7 @@ type source struct {
 	props  pqarrow.ArrowReadProperties
 	schema *arrow.Schema
 	dt     dtype.DType
+	tuning reader.IOSettings
 }
 
 func (s *source) open(r *io.SectionReader) (err error) {
@@ -59,6 +65,9 @@ func (s *source) open(r *io.SectionReader) (err error) {
 	if s.file, err = file.NewParquetReader(r, file.WithReadProps(props)); err != nil {
 		return err
 	}
+	// Each column has a buffer of its own.
+	share := s.tuning.Ahead / max(1, s.file.MetaData().Schema.NumColumns())
+	props.BufferSize = int64(max(readBuffer, min(share, s.tuning.MaxRead)))
 	stored, metadata := takeStoredSchema(s.file.MetaData())
 	columns, err := pqarrow.NewFileReader(s.file, s.props, memory.NewGoAllocator())
 	if err != nil {
