@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"log"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/flink"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/spark"
@@ -83,7 +85,6 @@ func build(s beam.Scope, input, output string) error {
 func main() {
 	input := flag.String("input", "", "a file, folder, prefix or glob of Vortex files of flights")
 	output := flag.String("output", "", "the folder or prefix for the two tables")
-	runner := flag.String("runner", "prism", "prism, flink or spark")
 	flag.Parse()
 	beam.Init() // a worker never returns from this
 	if *input == "" || *output == "" {
@@ -93,7 +94,7 @@ func main() {
 	if err := build(root, *input, *output); err != nil {
 		log.Fatal(err)
 	}
-	if _, err := beam.Run(context.Background(), *runner, pipeline); err != nil {
+	if _, err := beam.Run(context.Background(), cmp.Or(*runners.Runner, "prism"), pipeline); err != nil {
 		log.Fatal(err)
 	}
 }
