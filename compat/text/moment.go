@@ -109,7 +109,8 @@ func parseMoment(s []byte, order DateOrder) (m moment, ok bool) {
 }
 
 func (m *moment) takeDate(c *cursor, order DateOrder) bool {
-	year, month, day := -1, -1, -1
+	var year, month int
+	day := -1
 	if countDigits(*c) == 0 {
 		c.skipWeekday()
 	}

@@ -171,7 +171,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"v\n1e39", withSchema("v:f32"), `"1e39" is not a value of f32`},
 		{"v\n2024-01-31 06:00", withSchema("v:date"), "is not a value of date"},
 		{"v\n1\nNA", withSchema("v:i32"), `line 3, column "v": there is no value.*i32\? would`},
-		{"name\nx", withSchema("nmae:utf8"), `no column "nmae"`},
+		{"name\nx", withSchema("nome:utf8"), `no column "nome"`},
 		{"v", text.ReadOptions{Delimiter: '"'}, "cannot be the delimiter"},
 	} {
 		_, _, err := read(t.Context(), c.input, text.CSV, c.options)
