@@ -57,7 +57,7 @@ func getRange(ctx context.Context, client *http.Client, target string, want requ
 	if want.ifMatch != "" {
 		req.Header.Set("If-Match", want.ifMatch)
 	}
-	r, err := client.Do(req) //nolint:bodyclose // the caller closes it
+	r, err := client.Do(req)
 	if err != nil {
 		return nil, err
 	}
