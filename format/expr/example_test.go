@@ -15,7 +15,7 @@ func Example() {
 	fmt.Println(expr.Or(expr.Col("seats").Ne(0), expr.Col("crew").IsNotNull()))
 	// Output:
 	// (year >= 2020) AND (NOT (trip.to IN ('JFK', 'it''s')))
-	// (seats != 0) OR (crew IS NOT NULL)
+	// (seats != 0) OR (NOT (crew IS NULL))
 }
 
 func ExampleBind() {
