@@ -76,6 +76,7 @@ compat: compat-reference compat-plugins compat-arm64
 compat-reference: build
 	python3 compat/reference/releases.py
 	$(REFERENCE) compat/reference/check.py
+	$(REFERENCE) compat/reference/csv_files.py
 
 # Debian's emulator, unpacked here so that it needs no root.
 $(CURDIR)/build/qemu/usr/bin/qemu-aarch64-static:

@@ -44,20 +44,23 @@ type segment struct {
 	// memory holds the read's buffer, and whatever parsing the array allocates.
 	memory *array.Exec
 
-	checked, parsed sync.Once
-	err, parseErr   error
-	array           array.Array
+	damage error // set by the read
+
+	parsed   sync.Once
+	parseErr error
+	array    array.Array
 }
 
 // read is one request to the source, for one or more segments.
 type read struct {
-	offset  int64
-	length  int
-	memory  *array.Exec
-	claimed atomic.Bool
-	done    chan struct{}
-	data    []byte
-	err     error
+	offset   int64
+	length   int
+	memory   *array.Exec
+	segments []*segment
+	claimed  atomic.Bool
+	done     chan struct{}
+	data     []byte
+	err      error
 }
 
 func newFetcher(f *File, root, reading *array.Exec) *fetcher {
@@ -91,7 +94,7 @@ func (s *fetcher) want(nodes []*layout.Node) {
 			reads = append(reads, last)
 		}
 		last.length = max(last.length, int(seg.End()-last.offset))
-		seg.read = last
+		seg.read, last.segments = last, append(last.segments, seg)
 		seg.memory.Hold(last.memory)
 	}
 	for _, r := range reads {
@@ -106,15 +109,24 @@ func (s *fetcher) want(nodes []*layout.Node) {
 			<-s.slots
 		})
 	}
-
 }
 
-// start does a read, unless another goroutine has begun it.
+// start does a read and verifies its segments while they are in cache, unless another goroutine has begun it.
 func (s *fetcher) start(r *read) {
 	if !r.claimed.CompareAndSwap(false, true) {
 		return
 	}
 	defer close(r.done)
+	s.fill(r)
+	for _, seg := range r.segments {
+		if r.err == nil {
+			seg.damage = s.file.check(seg.Span, seg.bytes())
+		}
+	}
+	r.segments = nil
+}
+
+func (s *fetcher) fill(r *read) {
 	var resident bool
 	if r.data, resident = s.file.resident(r.offset, r.length); resident {
 		if _, mapped := s.file.source.(memory); mapped {
@@ -165,17 +177,13 @@ func (s *fetcher) segment(x *array.Exec, n *layout.Node, i int) (*segment, error
 		seg = s.find(n, i)
 	}
 	x.Hold(seg.memory)
-	seg.checked.Do(func() {
-		if s.file.settings.Ahead == 0 {
-			s.start(seg.read)
-		}
-		if <-seg.read.done; seg.read.err != nil {
-			seg.err = seg.read.err
-		} else if err := s.file.check(seg.Span, seg.bytes()); err != nil {
-			seg.err = inRows(n, err)
-		}
-	})
-	return seg, seg.err
+	if s.file.settings.Ahead == 0 {
+		s.start(seg.read)
+	}
+	if <-seg.read.done; seg.damage != nil {
+		return nil, inRows(n, seg.damage)
+	}
+	return seg, seg.read.err
 }
 
 func inRows(n *layout.Node, err error) error {

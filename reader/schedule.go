@@ -1,12 +1,10 @@
 package reader
 
 import (
-	"context"
 	"iter"
 	"maps"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/layout"
@@ -17,6 +15,8 @@ type task struct {
 	rows array.Rows
 	// first is the leaves that the task is sure to need; outputs are those of the chosen columns.
 	first, outputs []*layout.Node
+	// next is leaves to fetch for the task after this one, whose worker would otherwise wait for them.
+	next []*layout.Node
 
 	done  chan struct{}
 	batch *Batch
@@ -51,6 +51,28 @@ func (s *scan) tasks(rows array.Rows) iter.Seq[*task] {
 	}
 }
 
+// lookAhead gives each task but the first the leaves that the next one is sure to need.
+func lookAhead(tasks iter.Seq[*task]) iter.Seq[*task] {
+	return func(yield func(*task) bool) {
+		var held *task
+		first := true
+		for t := range tasks {
+			if held != nil {
+				if !first {
+					held.next = holding(t.first, t.rows)
+				}
+				if first = false; !yield(held) {
+					return
+				}
+			}
+			held = t
+		}
+		if held != nil {
+			yield(held)
+		}
+	}
+}
+
 // readAhead passes tasks on in windows, and starts the reads of each window while the one
 // before it is worked on. Planning a whole window at once is what lets reads be merged.
 func (s *scan) readAhead(tasks iter.Seq[*task], budget int) iter.Seq[*task] {
@@ -80,73 +102,13 @@ func (s *scan) readAhead(tasks iter.Seq[*task], budget int) iter.Seq[*task] {
 				return
 			}
 		}
-		_ = advance() && advance()
+		if advance() {
+			advance()
+		}
 	}
 }
 
 func (t *task) start() int {
 	start, _ := t.rows.Bounds()
 	return start
-}
-
-// run works on several tasks at once, and delivers their batches in order on the caller's goroutine.
-// Cancel ends ctx, which the reads are under.
-func (s *scan) run(ctx context.Context, cancel func(), rows array.Rows, deliver func(*Batch) error) error {
-	tasks, workers := s.tasks(rows), s.concurrency
-	if settings := s.src.file.settings; settings.Ahead > 0 {
-		if s.filter != nil {
-			// Which output is needed shows only batch by batch, so overlap those round trips.
-			workers = max(workers, settings.Concurrency)
-		}
-		if s.filter != nil && s.limited {
-			settings.Ahead /= 8
-		}
-		tasks = s.readAhead(tasks, settings.Ahead)
-	}
-	// The queue holds the tasks that are begun but not delivered, which bounds the memory.
-	var queue []*task
-	work := make(chan *task, 2*workers)
-	var running sync.WaitGroup
-	defer running.Wait()
-	defer close(work)
-	defer cancel()
-	deliverOldest := func() error {
-		t := queue[0]
-		queue = queue[1:]
-		if <-t.done; ctx.Err() != nil {
-			return ctx.Err()
-		}
-		err := s.settle(t.rows, t.batch, t.err, func(rows array.Rows) (*Batch, error) { return s.process(t, rows) }, deliver)
-		_, end := t.rows.Bounds()
-		s.src.passed(end)
-		return err
-	}
-	started := 0
-	for t := range tasks {
-		if len(queue) == cap(work) {
-			if err := deliverOldest(); err != nil {
-				return err
-			}
-		}
-		if queue = append(queue, t); started < workers {
-			started++
-			running.Go(func() { s.serve(ctx, work) })
-		}
-		work <- t
-	}
-	for len(queue) > 0 {
-		if err := deliverOldest(); err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
-}
-
-func (s *scan) serve(ctx context.Context, work <-chan *task) {
-	for t := range work {
-		if t.err = ctx.Err(); t.err == nil {
-			t.batch, t.err = s.process(t, t.rows)
-		}
-		close(t.done)
-	}
 }

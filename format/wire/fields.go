@@ -28,7 +28,7 @@ type field struct {
 func ParseFields(message []byte) Fields { return parseFields(message, new(error)) }
 
 func parseFields(message []byte, err *error) Fields {
-	m := Fields{err: err}
+	m := Fields{err: err, fields: make([]field, 0, min(len(message)/2, 8))}
 	for len(message) > 0 {
 		var f field
 		var n int

@@ -8,8 +8,7 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// Create starts the file that is to be at path.
-func Create(path string) (File, error) {
+func create(path string) (File, error) {
 	pending, err := renameio.NewPendingFile(path,
 		renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
 	return file{pending}, err

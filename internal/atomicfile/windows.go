@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 )
 
-// Create starts the file that is to be at path. The renameio package leaves Windows out.
-func Create(path string) (File, error) {
+// The renameio package leaves Windows out.
+func create(path string) (File, error) {
 	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path))
 	return file{temp, path}, err
 }

@@ -2207,7 +2207,7 @@ end_1:
 	RET
 
 // func gatherAVX2(dst []byte, values []byte, width int, codes []byte, codeWidth int) int
-// Requires: AVX
+// Requires: AVX, AVX2
 TEXT ·gatherAVX2(SB), NOSPLIT, $0-96
 	XORL AX, AX
 	MOVQ dst_base+0(FP), CX
@@ -2400,48 +2400,48 @@ other_11:
 	PCALIGN $0x20
 
 loop_15:
-	MOVBLZX (BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, (CX)
-	MOVBLZX 1(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 8(CX)
-	MOVBLZX 2(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 16(CX)
-	MOVBLZX 3(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 24(CX)
-	MOVBLZX 4(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 32(CX)
-	MOVBLZX 5(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 40(CX)
-	MOVBLZX 6(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 48(CX)
-	MOVBLZX 7(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 56(CX)
-	ADDQ    $0x00000040, CX
-	ADDQ    $0x00000008, AX
+	MOVBLZX      (BX)(AX*1), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y0
+	MOVBLZX      1(BX)(AX*1), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x0c, Y1, Y0, Y0
+	MOVBLZX      2(BX)(AX*1), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x30, Y1, Y0, Y0
+	MOVBLZX      3(BX)(AX*1), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y0
+	VMOVDQU      Y0, (CX)
+	MOVBLZX      4(BX)(AX*1), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y0
+	MOVBLZX      5(BX)(AX*1), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x0c, Y1, Y0, Y0
+	MOVBLZX      6(BX)(AX*1), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x30, Y1, Y0, Y0
+	MOVBLZX      7(BX)(AX*1), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y0
+	VMOVDQU      Y0, 32(CX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000008, AX
 
 test_16:
 	CMPQ AX, SI
@@ -2458,56 +2458,56 @@ other_14:
 	PCALIGN $0x20
 
 loop_18:
-	MOVBLZX (BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, (CX)
-	MOVBLZX 1(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 16(CX)
-	MOVBLZX 2(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 32(CX)
-	MOVBLZX 3(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 48(CX)
-	MOVBLZX 4(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 64(CX)
-	MOVBLZX 5(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 80(CX)
-	MOVBLZX 6(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 96(CX)
-	MOVBLZX 7(BX)(AX*1), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 112(CX)
-	ADDQ    $0x00000080, CX
-	ADDQ    $0x00000008, AX
+	MOVBLZX        (BX)(AX*1), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVBLZX        1(BX)(AX*1), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, (CX)
+	MOVBLZX        2(BX)(AX*1), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVBLZX        3(BX)(AX*1), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, 32(CX)
+	MOVBLZX        4(BX)(AX*1), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVBLZX        5(BX)(AX*1), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, 64(CX)
+	MOVBLZX        6(BX)(AX*1), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVBLZX        7(BX)(AX*1), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, 96(CX)
+	ADDQ           $0x00000080, CX
+	ADDQ           $0x00000008, AX
 
 test_19:
 	CMPQ AX, SI
@@ -2768,48 +2768,48 @@ other_30:
 	PCALIGN $0x20
 
 loop_34:
-	MOVWLZX (BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, (CX)
-	MOVWLZX 2(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 8(CX)
-	MOVWLZX 4(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 16(CX)
-	MOVWLZX 6(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 24(CX)
-	MOVWLZX 8(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 32(CX)
-	MOVWLZX 10(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 40(CX)
-	MOVWLZX 12(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 48(CX)
-	MOVWLZX 14(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	MOVQ    (DX)(R8*8), R8
-	MOVQ    R8, 56(CX)
-	ADDQ    $0x00000040, CX
-	ADDQ    $0x00000008, AX
+	MOVWLZX      (BX)(AX*2), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y0
+	MOVWLZX      2(BX)(AX*2), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x0c, Y1, Y0, Y0
+	MOVWLZX      4(BX)(AX*2), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x30, Y1, Y0, Y0
+	MOVWLZX      6(BX)(AX*2), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y0
+	VMOVDQU      Y0, (CX)
+	MOVWLZX      8(BX)(AX*2), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y0
+	MOVWLZX      10(BX)(AX*2), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x0c, Y1, Y0, Y0
+	MOVWLZX      12(BX)(AX*2), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x30, Y1, Y0, Y0
+	MOVWLZX      14(BX)(AX*2), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y0
+	VMOVDQU      Y0, 32(CX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000008, AX
 
 test_35:
 	CMPQ AX, SI
@@ -2826,56 +2826,56 @@ other_33:
 	PCALIGN $0x20
 
 loop_37:
-	MOVWLZX (BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, (CX)
-	MOVWLZX 2(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 16(CX)
-	MOVWLZX 4(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 32(CX)
-	MOVWLZX 6(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 48(CX)
-	MOVWLZX 8(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 64(CX)
-	MOVWLZX 10(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 80(CX)
-	MOVWLZX 12(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 96(CX)
-	MOVWLZX 14(BX)(AX*2), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 112(CX)
-	ADDQ    $0x00000080, CX
-	ADDQ    $0x00000008, AX
+	MOVWLZX        (BX)(AX*2), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVWLZX        2(BX)(AX*2), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, (CX)
+	MOVWLZX        4(BX)(AX*2), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVWLZX        6(BX)(AX*2), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, 32(CX)
+	MOVWLZX        8(BX)(AX*2), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVWLZX        10(BX)(AX*2), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, 64(CX)
+	MOVWLZX        12(BX)(AX*2), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVWLZX        14(BX)(AX*2), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, 96(CX)
+	ADDQ           $0x00000080, CX
+	ADDQ           $0x00000008, AX
 
 test_38:
 	CMPQ AX, SI
@@ -3136,48 +3136,48 @@ other_49:
 	PCALIGN $0x20
 
 loop_53:
-	MOVL (BX)(AX*4), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, (CX)
-	MOVL 4(BX)(AX*4), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 8(CX)
-	MOVL 8(BX)(AX*4), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 16(CX)
-	MOVL 12(BX)(AX*4), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 24(CX)
-	MOVL 16(BX)(AX*4), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 32(CX)
-	MOVL 20(BX)(AX*4), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 40(CX)
-	MOVL 24(BX)(AX*4), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 48(CX)
-	MOVL 28(BX)(AX*4), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 56(CX)
-	ADDQ $0x00000040, CX
-	ADDQ $0x00000008, AX
+	MOVL         (BX)(AX*4), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y0
+	MOVL         4(BX)(AX*4), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x0c, Y1, Y0, Y0
+	MOVL         8(BX)(AX*4), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x30, Y1, Y0, Y0
+	MOVL         12(BX)(AX*4), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y0
+	VMOVDQU      Y0, (CX)
+	MOVL         16(BX)(AX*4), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y0
+	MOVL         20(BX)(AX*4), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x0c, Y1, Y0, Y0
+	MOVL         24(BX)(AX*4), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x30, Y1, Y0, Y0
+	MOVL         28(BX)(AX*4), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y0
+	VMOVDQU      Y0, 32(CX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000008, AX
 
 test_54:
 	CMPQ AX, SI
@@ -3194,56 +3194,56 @@ other_52:
 	PCALIGN $0x20
 
 loop_56:
-	MOVL    (BX)(AX*4), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, (CX)
-	MOVL    4(BX)(AX*4), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 16(CX)
-	MOVL    8(BX)(AX*4), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 32(CX)
-	MOVL    12(BX)(AX*4), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 48(CX)
-	MOVL    16(BX)(AX*4), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 64(CX)
-	MOVL    20(BX)(AX*4), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 80(CX)
-	MOVL    24(BX)(AX*4), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 96(CX)
-	MOVL    28(BX)(AX*4), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 112(CX)
-	ADDQ    $0x00000080, CX
-	ADDQ    $0x00000008, AX
+	MOVL           (BX)(AX*4), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVL           4(BX)(AX*4), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, (CX)
+	MOVL           8(BX)(AX*4), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVL           12(BX)(AX*4), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, 32(CX)
+	MOVL           16(BX)(AX*4), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVL           20(BX)(AX*4), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, 64(CX)
+	MOVL           24(BX)(AX*4), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVL           28(BX)(AX*4), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, 96(CX)
+	ADDQ           $0x00000080, CX
+	ADDQ           $0x00000008, AX
 
 test_57:
 	CMPQ AX, SI
@@ -3502,48 +3502,48 @@ other_67:
 	PCALIGN $0x20
 
 loop_71:
-	MOVQ (BX)(AX*8), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, (CX)
-	MOVQ 8(BX)(AX*8), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 8(CX)
-	MOVQ 16(BX)(AX*8), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 16(CX)
-	MOVQ 24(BX)(AX*8), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 24(CX)
-	MOVQ 32(BX)(AX*8), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 32(CX)
-	MOVQ 40(BX)(AX*8), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 40(CX)
-	MOVQ 48(BX)(AX*8), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 48(CX)
-	MOVQ 56(BX)(AX*8), R8
-	CMPQ R8, DI
-	JAE  done_1
-	MOVQ (DX)(R8*8), R8
-	MOVQ R8, 56(CX)
-	ADDQ $0x00000040, CX
-	ADDQ $0x00000008, AX
+	MOVQ         (BX)(AX*8), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y0
+	MOVQ         8(BX)(AX*8), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x0c, Y1, Y0, Y0
+	MOVQ         16(BX)(AX*8), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x30, Y1, Y0, Y0
+	MOVQ         24(BX)(AX*8), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y0
+	VMOVDQU      Y0, (CX)
+	MOVQ         32(BX)(AX*8), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y0
+	MOVQ         40(BX)(AX*8), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x0c, Y1, Y0, Y0
+	MOVQ         48(BX)(AX*8), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0x30, Y1, Y0, Y0
+	MOVQ         56(BX)(AX*8), R8
+	CMPQ         R8, DI
+	JAE          done_1
+	VPBROADCASTQ (DX)(R8*8), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y0
+	VMOVDQU      Y0, 32(CX)
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000008, AX
 
 test_72:
 	CMPQ AX, SI
@@ -3560,56 +3560,56 @@ other_70:
 	PCALIGN $0x20
 
 loop_74:
-	MOVQ    (BX)(AX*8), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, (CX)
-	MOVQ    8(BX)(AX*8), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 16(CX)
-	MOVQ    16(BX)(AX*8), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 32(CX)
-	MOVQ    24(BX)(AX*8), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 48(CX)
-	MOVQ    32(BX)(AX*8), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 64(CX)
-	MOVQ    40(BX)(AX*8), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 80(CX)
-	MOVQ    48(BX)(AX*8), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 96(CX)
-	MOVQ    56(BX)(AX*8), R8
-	CMPQ    R8, DI
-	JAE     done_1
-	SHLQ    $0x01, R8
-	VMOVDQU (DX)(R8*8), X0
-	VMOVDQU X0, 112(CX)
-	ADDQ    $0x00000080, CX
-	ADDQ    $0x00000008, AX
+	MOVQ           (BX)(AX*8), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVQ           8(BX)(AX*8), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, (CX)
+	MOVQ           16(BX)(AX*8), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVQ           24(BX)(AX*8), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, 32(CX)
+	MOVQ           32(BX)(AX*8), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVQ           40(BX)(AX*8), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, 64(CX)
+	MOVQ           48(BX)(AX*8), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y0
+	MOVQ           56(BX)(AX*8), R8
+	CMPQ           R8, DI
+	JAE            done_1
+	SHLQ           $0x01, R8
+	VBROADCASTI128 (DX)(R8*8), Y1
+	VPBLENDD       $0xf0, Y1, Y0, Y0
+	VMOVDQU        Y0, 96(CX)
+	ADDQ           $0x00000080, CX
+	ADDQ           $0x00000008, AX
 
 test_75:
 	CMPQ AX, SI

@@ -20,14 +20,27 @@ func gather() {
 		cases(arg("width"), allWidths, func(w int) {
 			limit := elements("values", w)
 			loop(i, n, unroll, func() {
-				for k := range unroll {
+				value := func(k int) Mem {
 					code := loadUnsigned(element(codes, i, cw).Offset(k*cw), cw)
 					CMPQ(code, limit)
 					JAE(done)
 					if w > 8 {
 						SHLQ(U8(log2(w/8)), code)
 					}
-					move(element(values, code, min(w, 8)), at(dst, k*w), w)
+					return element(values, code, min(w, 8))
+				}
+				for k := 0; k < unroll; k++ {
+					if w != 8 && w != 16 {
+						move(value(k), at(dst, k*w), w)
+						continue
+					}
+					// Fewer and wider stores keep more of their cache misses under way.
+					out, each := avx2.broadcast(value(k), w), avx2.size/w
+					for j := 1; j < each; j++ {
+						VPBLENDD(U8((1<<(w/4)-1)<<(j*w/4)), avx2.broadcast(value(k+j), w), out, out)
+					}
+					avx2.store(out, at(dst, k*w))
+					k += each - 1
 				}
 				ADDQ(U32(unroll*w), dst)
 			})
