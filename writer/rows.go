@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/gorows"
+	"github.com/vortex/vortex/internal/safely"
 )
 
 // Save writes Go values, usually structs, to the file at path, as [Create] does.
@@ -82,45 +84,81 @@ func writableShape[T any]() (*gorows.Shape, error) {
 
 // Write appends copies of rows. An error names the row and the column, and gives up the file.
 func (w *Rows[T]) Write(rows ...T) error {
-	// Looking at the size this often keeps rows of large values within the buffer.
-	const step = 512
 	return w.run(func() error {
-		for len(rows) > 0 {
-			if w.pending == nil {
-				w.memory = array.NewExec(w.x.Context(), unlimited)
-				w.pending = builder.NewCopying(w.memory, w.dt)
+		if len(rows) < 2*w.settings.ZoneRows || w.plan.concurrency == 1 {
+			return w.gather(rows, w.pass)
+		}
+		// Turning rows into columns takes about as long as all that follows, so it runs ahead.
+		zones := make(chan gathered, 2)
+		var gatherErr error
+		go func() {
+			defer close(zones)
+			gatherErr = safely.Do(func() error {
+				return w.gather(rows, func(z gathered) error { zones <- z; return w.x.Context().Err() })
+			})
+		}()
+		var err error
+		for z := range zones {
+			if err == nil {
+				err = safely.Do(func() error { return w.pass(z) })
 			}
-			zone := int64(w.settings.ZoneRows)
-			n := min(len(rows), step, int(zone-w.count%zone))
-			if err := gorows.Append(w.memory, w.pending, w.shape, rows[:n], w.count); err != nil {
-				return err
-			}
-			if rows, w.count = rows[n:], w.count+int64(n); w.count%zone == 0 || w.pending.Size() > w.plan.bufferBytes/4 {
-				if err := w.flush(); err != nil {
-					return err
-				}
+			if err != nil {
+				w.cancel()
 			}
 		}
-		return nil
+		return cmp.Or(err, gatherErr)
 	})
 }
 
-func (w *Rows[T]) flush() error {
+// gathered is rows as columns, with the owner of their memory.
+type gathered struct {
+	columns array.Array
+	memory  *array.Exec
+}
+
+// gather appends rows to those that are pending, and emits each zone that fills.
+func (w *Rows[T]) gather(rows []T, emit func(gathered) error) error {
+	// Looking at the size this often keeps rows of large values within the buffer.
+	const step = 512
+	for len(rows) > 0 {
+		if w.pending == nil {
+			w.memory = array.NewExec(w.x.Context(), unlimited)
+			w.pending = builder.NewCopying(w.memory, w.dt)
+		}
+		zone := int64(w.settings.ZoneRows)
+		n := min(len(rows), step, int(zone-w.count%zone))
+		if err := gorows.Append(w.memory, w.pending, w.shape, rows[:n], w.count); err != nil {
+			return err
+		}
+		if rows, w.count = rows[n:], w.count+int64(n); w.count%zone == 0 || w.pending.Size() > w.plan.bufferBytes/8 {
+			if err := w.flush(emit); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *Rows[T]) flush(emit func(gathered) error) error {
 	if w.pending == nil {
 		return nil
 	}
-	defer w.memory.Release()
 	a, err := w.pending.Finish()
 	if w.pending = nil; err != nil {
 		return err
 	}
-	return w.feed(a, w.stored, &w.zoner)
+	return emit(gathered{a, w.memory})
+}
+
+func (w *Rows[T]) pass(z gathered) error {
+	defer z.memory.Release()
+	return w.feed(z.columns, w.stored, &w.zoner)
 }
 
 // Close writes the last rows, and then is [Writer.Close].
 func (w *Rows[T]) Close() error {
 	if !w.ended {
-		if err := w.run(w.flush); err != nil {
+		if err := w.run(func() error { return w.flush(w.pass) }); err != nil {
 			return err
 		}
 	}

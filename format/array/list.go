@@ -83,9 +83,24 @@ func (a *List) Decode(x *Exec, rows Rows) (Array, error) {
 	return &List{a.pick(rows), a.elements, kernel.Cast[uint32](offsets), kernel.Cast[uint32](sizes)}, nil
 }
 
+// Contiguous reports whether each list, null or not, starts where the one before it ends, and returns the elements that they cover.
+func (a *List) Contiguous() (elements Rows, ok bool) {
+	if a.n == 0 {
+		return Rows{}, true
+	}
+	end, gaps, sizes := a.offsets[0], uint32(0), a.sizes[:len(a.offsets)]
+	for i, offset := range a.offsets {
+		gaps, end = gaps|(offset^end), offset+sizes[i]
+	}
+	return Range(int(a.offsets[0]), int(end)), gaps == 0
+}
+
 // trim drops the elements that no list uses, so that decoding a few lists costs
 // little. Gaps between lists are dropped only if the lists are in order.
 func (a *List) trim() *List {
+	if rows, ok := a.Contiguous(); ok && rows.Len() == a.elements.Len() {
+		return a
+	}
 	start, end, used, ordered := a.elements.Len(), 0, 0, true
 	for i, size := range a.sizes {
 		if offset := int(a.offsets[i]); size > 0 {

@@ -109,7 +109,8 @@ func TestTypedAppends(t *testing.T) {
 
 	texts := builder.New(x, dtype.UTF8()).(*builder.Bytes)
 	texts.Append([]byte("short"))
-	texts.AppendSlice([]string{"", "longer than a view holds"})
+	require.NoError(t, texts.AppendSlice([]string{"", "longer than a view holds"}))
+	require.ErrorContains(t, texts.AppendSlice([]string{"fine", "\xc3", "\xa9"}), "not valid UTF-8")
 	assert.Equal(t, []string{`"short"`, `""`, `"longer than a view holds"`}, finish(texts))
 
 	decimals := builder.New(x, Must(dtype.Decimal(4, 2))).(*builder.Decimal)
@@ -156,7 +157,8 @@ func TestBadTextNamesItsRow(t *testing.T) {
 	for _, shared := range []int{0, 2} {
 		b := builder.New(Exec(t), dtype.UTF8()).(*builder.Bytes)
 		require.NoError(t, b.AppendArray(builder.NewConstant(Must(scalar.UTF8("ok")), shared)))
-		b.AppendSlice([]string{"fine", "\xff\xfe"})
+		b.AppendString("fine")
+		b.AppendString("\xff\xfe")
 		_, err := b.Finish()
 		require.ErrorIs(t, err, format.ErrInvalid)
 		assert.ErrorContains(t, err, "row 1 is not valid UTF-8")

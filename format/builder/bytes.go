@@ -2,10 +2,13 @@ package builder
 
 import (
 	"math"
+	"slices"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/internal/kernel"
 )
@@ -35,16 +38,32 @@ func (b *Bytes) Append(v []byte) {
 // AppendString appends a copy of one value.
 func (b *Bytes) AppendString(v string) { b.Append(unsafe.Slice(unsafe.StringData(v), len(v))) }
 
-// AppendSlice appends a copy of values.
-func (b *Bytes) AppendSlice(values []string) {
+// AppendSlice appends a copy of values. If one is text that is not UTF-8, it says so at once, and appends none.
+func (b *Bytes) AppendSlice(values []string) error {
+	var size uint64
 	for _, v := range values {
-		b.AppendString(v)
+		size += uint64(len(v))
 	}
+	if err := b.reserve(len(values), int(min(size, math.MaxInt32))); err != nil {
+		return err
+	}
+	data, offsets := b.data, b.offsets
+	for _, v := range values {
+		data = append(data, v...)
+		offsets = append(offsets, uint32(len(data)))
+	}
+	if b.dt.Kind() == dtype.KindUTF8 && !kernel.IsASCII(data[len(b.data):]) {
+		if i := slices.IndexFunc(values, func(v string) bool { return !utf8.ValidString(v) }); i >= 0 {
+			return format.Invalidf("text %.40q is not valid UTF-8", values[i])
+		}
+	}
+	b.data, b.offsets, b.n = data, offsets, b.n+len(values)
+	return nil
 }
 
 // reserve makes room to copy n values of size bytes in all.
 func (b *Bytes) reserve(n, size int) (err error) {
-	if size > math.MaxInt32-len(b.data) {
+	if size >= math.MaxInt32-len(b.data) {
 		return format.Limitf("one array holds at most 2 GiB of %s", b.dt)
 	}
 	if b.offsets, err = grow(b.x, b.offsets, n+1); err != nil {

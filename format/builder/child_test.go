@@ -196,3 +196,16 @@ func BenchmarkAppendLists(b *testing.B) {
 		}
 	}
 }
+
+func TestEndListsCutsTheOpenElements(t *testing.T) {
+	x := array.NewExec(t.Context(), format.Limits{})
+	b := builder.New(x, dtype.List(dtype.I32.DType())).(*builder.List)
+	require.NoError(t, b.AppendList(ints(9)))
+	b.Elements().(*builder.Primitive[int32]).AppendSlice([]int32{1, 2, 3})
+	b.EndLists([]uint32{2, 0, 1})
+	assert.Equal(t, "[[9] [1, 2] [] [3]]", fmt.Sprint(Must(array.Scalars(x, Must(b.Finish())))))
+
+	b.EndLists([]uint32{1})
+	_, err := b.Finish()
+	assert.ErrorIs(t, err, format.ErrInvalid)
+}

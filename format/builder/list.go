@@ -30,6 +30,22 @@ func (b *List) EndList() {
 	}
 }
 
+// EndLists is [List.EndList] for several lists, of the given sizes, which have to add up to those elements.
+func (b *List) EndLists(sizes []uint32) {
+	next := uint64(b.open)
+	offsets, added, err := b.extend(len(sizes))
+	if !b.note(err) {
+		return
+	}
+	copy(added, sizes)
+	for i, size := range sizes {
+		offsets[i], next = uint32(next), next+uint64(size)
+	}
+	if b.n += len(sizes); next != uint64(b.open) {
+		b.note(format.Invalidf("lists end at element %d of %d", next, b.open))
+	}
+}
+
 // AppendList appends one list, whose elements stay in their encoding.
 func (b *List) AppendList(elements array.Array) error {
 	if err := b.elements.appendArray(elements); err != nil {
@@ -131,6 +147,9 @@ func (b *List) shareLists(c *array.List) error {
 
 // copyLists lays the valid lists end to end, copying each stretch of adjacent ones at once.
 func (b *List) copyLists(c *array.List) error {
+	if _, ok := c.Contiguous(); ok && c.Validity().AllValid() {
+		return b.shareLists(c) // the child makes the copy
+	}
 	next := b.elements.len()
 	offsets, sizes, err := b.extend(c.Len())
 	if err != nil {

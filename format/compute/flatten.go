@@ -16,6 +16,10 @@ func Flatten(x *array.Exec, a *array.List) (elements array.Array, offsets []uint
 		return nil, nil, err
 	}
 	from, valid := a.Offsets(), a.Validity()
+	if rows, ok := a.Contiguous(); ok && valid.AllValid() && rows.Len() <= math.MaxInt32 {
+		kernel.PrefixSum(offsets, kernel.Bytes(a.Sizes()), 4)
+		return array.Select(a.Elements(), rows), offsets, nil
+	}
 	var total, start uint64
 	adjacent := true
 	offsets[0] = 0

@@ -1,10 +1,7 @@
 package compute
 
 import (
-	"bytes"
-	"encoding/binary"
 	"math"
-	"math/bits"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -136,34 +133,6 @@ func float64s(a array.Fixed) []float64 {
 		wide[i] = scalar.FromBits(a.DType(), uint64(v)).Float()
 	}
 	return wide
-}
-
-func bytesExtremes(x *array.Exec, a *array.Bytes) (lo, hi scalar.Scalar, err error) {
-	views, valid := kernel.Cast[[2]uint64](a.Views()), a.Validity()
-	// The first four bytes, which the views hold, settle most rows.
-	prefix := func(i int) uint32 {
-		return bits.ReverseBytes32(binary.LittleEndian.Uint32(a.Views()[i*array.ViewLen+4:]))
-	}
-	least := valid.Bits().Next(0, true)
-	if least == a.Len() {
-		return lo, hi, nil
-	}
-	greatest, loPrefix, hiPrefix := least, prefix(least), prefix(least)
-	for i := least + 1; i < len(views); i++ {
-		p := bits.ReverseBytes32(uint32(views[i][0] >> 32))
-		if loPrefix < p && p < hiPrefix || views[i] == views[least] || views[i] == views[greatest] || !valid.IsValid(i) {
-			continue
-		}
-		if p < loPrefix || p == loPrefix && bytes.Compare(a.At(i), a.At(least)) < 0 {
-			least, loPrefix = i, p
-		} else if p > hiPrefix || p == hiPrefix && bytes.Compare(a.At(i), a.At(greatest)) > 0 {
-			greatest, hiPrefix = i, p
-		}
-	}
-	if lo, err = array.ScalarAt(x, a, least); err == nil {
-		hi, err = array.ScalarAt(x, a, greatest)
-	}
-	return lo, hi, err
 }
 
 func isNaN(s scalar.Scalar) bool {

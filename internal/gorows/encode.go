@@ -2,19 +2,16 @@ package gorows
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
-	"time"
-	"unicode/utf8"
 	"unsafe"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/plugins/exttype/temporal"
 )
 
 // Writable returns an error if the shape lacks what writing needs, though reading does not.
@@ -33,14 +30,14 @@ func (s *Shape) Writable() error {
 	return nil
 }
 
-// Append appends values, whose shape is s, to a builder of its dtype. An error names
+// Append appends values, whose shape is s, to a copying builder of its dtype. An error names
 // the row, counting from firstRow, and leaves the builder unusable.
 func Append[T any](x *array.Exec, b builder.Builder, s *Shape, values []T, firstRow int64) error {
 	return inBlocks(values, func(start int, p places) error {
-		blockErr := s.encode(b, p)
+		blockErr := s.encode(x, b, p)
 		// Going by columns loses track of rows, so go over the block again, a row at a time.
 		for i := 0; blockErr != nil && i < p.len(); i++ {
-			if err := s.encode(builder.New(x.Fork(), s.DType), p.slice(i, i+1)); err != nil {
+			if err := s.encode(x, builder.NewCopying(x.Fork(), s.DType), p.slice(i, i+1)); err != nil {
 				return fmt.Errorf("row %d: %w", firstRow+int64(start+i), err)
 			}
 		}
@@ -48,7 +45,7 @@ func Append[T any](x *array.Exec, b builder.Builder, s *Shape, values []T, first
 	})
 }
 
-func (s *Shape) encode(b builder.Builder, p places) error {
+func (s *Shape) encode(x *array.Exec, b builder.Builder, p places) error {
 	switch s.kind {
 	case kindBool:
 		bools := b.(*builder.Bool)
@@ -60,53 +57,48 @@ func (s *Shape) encode(b builder.Builder, p places) error {
 	case kindUnscaled, kindDecimal:
 		return s.encodeDecimals(b.(*builder.Decimal), p)
 	case kindString:
-		texts := b.(*builder.Bytes)
-		for i := range p.len() {
-			text := *at[string](p, i)
-			if !utf8.ValidString(text) {
-				return format.Invalidf("text %.40q is not valid UTF-8", text)
-			}
-			texts.AppendString(text)
-		}
+		return appendStrings(b.(*builder.Bytes), p)
 	case kindTime, kindDuration:
 		return s.encodeTimes(b.(*builder.Wrapper).Storage(), p)
 	case kindArray:
 		lists := b.(*builder.FixedSizeList)
 		lists.EndLists(p.len())
-		return s.elem.encode(lists.Elements(), p.elements(s.typ))
+		return s.elem.encode(x, lists.Elements(), p.elements(s.typ))
 	case kindStruct:
 		structs := b.(*builder.Struct)
 		structs.EndRows(p.len())
 		for i, f := range s.fields {
-			if err := f.encode(structs.Field(i), p.field(f.offset)); err != nil {
+			if err := f.encode(x, structs.Field(i), p.field(f.offset)); err != nil {
 				return fmt.Errorf("column %q: %w", f.name, err)
 			}
 		}
 	case kindExtension:
-		return s.elem.encode(b.(*builder.Wrapper).Storage(), p)
+		return s.elem.encode(x, b.(*builder.Wrapper).Storage(), p)
 	default:
+		if s.kind == kindPointer && s.elem.DType.Storage().Width() > 0 {
+			return s.encodeOptional(x, b, p)
+		}
 		// A pointer, a slice and a map all start with a word that is nil when they are.
 		present := func(i int) bool { return *at[unsafe.Pointer](p, i) != nil }
 		return inRuns(p.len(), present, func(start, end int, present bool) error {
 			if !present {
 				return b.AppendNulls(end - start)
 			}
-			return s.encodePresent(b, p.slice(start, end))
+			return s.encodePresent(x, b, p.slice(start, end))
 		})
 	}
 	return nil
 }
 
 // encodePresent appends pointers, slices or maps that are not nil.
-func (s *Shape) encodePresent(b builder.Builder, p places) error {
+func (s *Shape) encodePresent(x *array.Exec, b builder.Builder, p places) error {
 	switch s.kind {
 	case kindPointer:
-
 		targets := places{bases: make([]unsafe.Pointer, 0, p.len())}
 		for i := range p.len() {
 			targets.bases = append(targets.bases, *at[unsafe.Pointer](p, i))
 		}
-		return s.elem.encode(b, targets)
+		return s.elem.encode(x, b, targets)
 	case kindBytes:
 		for i := range p.len() {
 			b.(*builder.Bytes).Append(*at[[]byte](p, i))
@@ -117,7 +109,7 @@ func (s *Shape) encodePresent(b builder.Builder, p places) error {
 	default:
 	}
 	lists := b.(*builder.List)
-	var elements places
+	elements, sizes := places{bases: make([]unsafe.Pointer, 0, min(2*p.len(), 2*blockRows))}, make([]uint32, 0, p.len())
 	for i := range p.len() {
 		var list sliceHeader
 		if s.kind == kindMap {
@@ -125,12 +117,15 @@ func (s *Shape) encodePresent(b builder.Builder, p places) error {
 		} else {
 			list = *at[sliceHeader](p, i)
 		}
-		elements.bases = elements.bases[:0]
 		elements.add(list.data, list.len, s.elem.typ.Size())
-		if err := s.elem.encode(lists.Elements(), elements); err != nil {
+		if sizes = append(sizes, uint32(list.len)); elements.len() < blockRows && i+1 < p.len() {
+			continue
+		}
+		if err := s.elem.encode(x, lists.Elements(), elements); err != nil {
 			return err
 		}
-		lists.EndList()
+		lists.EndLists(sizes)
+		elements.bases, sizes = elements.bases[:0], sizes[:0]
 	}
 	return nil
 }
@@ -161,96 +156,33 @@ func (s *Shape) sortedEntries(m reflect.Value) sliceHeader {
 	return sliceHeader{data: entries.UnsafePointer(), len: len(pairs)}
 }
 
-func (s *Shape) encodeNumbers(b builder.Builder, p places) {
-	switch s.typ.Kind() {
-	case reflect.Int:
-		appendNumbers[int, int64](b, p)
-	case reflect.Int8:
-		appendNumbers[int8, int8](b, p)
-	case reflect.Int16:
-		appendNumbers[int16, int16](b, p)
-	case reflect.Int32:
-		appendNumbers[int32, int32](b, p)
-	case reflect.Int64:
-		appendNumbers[int64, int64](b, p)
-	case reflect.Uint:
-		appendNumbers[uint, uint64](b, p)
-	case reflect.Uint8:
-		appendNumbers[uint8, uint8](b, p)
-	case reflect.Uint16:
-		appendNumbers[uint16, uint16](b, p)
-	case reflect.Uint32:
-		appendNumbers[uint32, uint32](b, p)
-	case reflect.Uint64:
-		appendNumbers[uint64, uint64](b, p)
-	case reflect.Float32:
-		appendNumbers[float32, float32](b, p)
-	default:
-		appendNumbers[float64, float64](b, p)
+// encodeOptional appends pointers to small values. Going by runs is slow when nulls are scattered,
+// so it appends another's value in place of each nil, and masks those.
+func (s *Shape) encodeOptional(x *array.Exec, b builder.Builder, p places) error {
+	targets, valid := places{bases: make([]unsafe.Pointer, p.len())}, make([]bool, p.len())
+	var standIn unsafe.Pointer
+	for i := 0; i < p.len() && standIn == nil; i++ {
+		standIn = *at[unsafe.Pointer](p, i)
 	}
-}
-
-func appendNumbers[G dtype.Number | int | uint, T dtype.Number](b builder.Builder, p places) {
-	numbers := b.(*builder.Primitive[T])
-	for i := range p.len() {
-		numbers.Append(T(*at[G](p, i)))
+	if standIn == nil {
+		return b.AppendNulls(p.len())
 	}
-}
-
-func (s *Shape) encodeDecimals(b *builder.Decimal, p places) error {
-	for i := range p.len() {
-		d := scalar.Decimal{Scale: s.DType.Scale()}
-		if s.kind == kindDecimal {
-			d = *at[scalar.Decimal](p, i)
-		} else if v := reflect.NewAt(s.typ, unsafe.Pointer(at[byte](p, i))).Elem(); v.CanInt() {
-			d.Unscaled = scalar.Int256Of(v.Int())
-		} else {
-			d.Unscaled = scalar.Int256{v.Uint()}
+	for i := range valid {
+		target := *at[unsafe.Pointer](p, i)
+		if valid[i] = target != nil; target == nil {
+			target = standIn
 		}
-		v, err := d.As(s.DType)
-		if err == nil {
-			err = b.AppendScalar(v, 1)
-		}
-		if err != nil {
-			return err
-		}
+		targets.bases[i] = target
 	}
-	return nil
-}
-
-func (s *Shape) encodeTimes(storage builder.Builder, p places) error {
-	t := s.temporalType()
-	wide, _ := storage.(*builder.Primitive[int64])
-	for i := range p.len() {
-		count, err := s.count(t, p, i)
-		if err != nil {
-			return err
-		}
-		if wide != nil {
-			wide.Append(count)
-		} else if err := appendNarrow(storage, count); err != nil {
-			return err
-		}
+	x = x.Fork()
+	defer x.Release()
+	block := builder.NewCopying(x, b.DType())
+	if err := errors.Join(block.Grow(p.len()), s.elem.encode(x, block, targets), block.SetValidity(array.ValidWhere(array.PackBools(valid)))); err != nil {
+		return err
 	}
-	return nil
-}
-
-func (s *Shape) count(t temporal.Type, p places, i int) (int64, error) {
-	if s.kind == kindTime {
-		count, err := t.Count(*at[time.Time](p, i))
-		if err != nil {
-			err = fmt.Errorf("%w; a tag sets the unit: s, ms, us or ns", err)
-		}
-		return count, err
+	values, err := block.Finish()
+	if err != nil {
+		return err
 	}
-	v, err := t.FromGo(*at[time.Duration](p, i))
-	return v.Int(), err
-}
-
-func appendNarrow(storage builder.Builder, count int64) error {
-	v, err := scalar.Exact(storage.DType(), scalar.Int256Of(count))
-	if err == nil {
-		storage.(*builder.Primitive[int32]).Append(int32(v.Int()))
-	}
-	return err
+	return b.AppendArray(values)
 }

@@ -19,9 +19,11 @@ func at[T any](p places, i int) *T { return (*T)(unsafe.Add(p.bases[i], p.offset
 
 // add appends the addresses of n values of the given size that lie end to end from first.
 func (p *places) add(first unsafe.Pointer, n int, size uintptr) {
+	bases := p.bases
 	for i := range uintptr(n) {
-		p.bases = append(p.bases, unsafe.Add(first, i*size))
+		bases = append(bases, unsafe.Add(first, i*size))
 	}
+	p.bases = bases
 }
 
 // allocate returns the places of the elements of a new slice of n.

@@ -19,8 +19,7 @@ func planNumbers(x *array.Exec, codes []uint16, a array.Fixed, insist bool) *pla
 		valueBits = bits.Len64(hi[0] - lo[0])
 	}
 	if !insist {
-		// A code has to be at least a bit shorter than the value that it stands for.
-		if maxLen = min(maxLen, n/2, 1<<min(valueBits, 17)/2); maxLen < 2 || looksDistinct(a, maxLen) {
+		if maxLen = min(maxLen, n/2, mostWorthwhile(n, valueBits)); maxLen < 2 || looksDistinct(a, maxLen) {
 			return nil
 		}
 	}
@@ -50,6 +49,16 @@ func planNumbers(x *array.Exec, codes []uint16, a array.Fixed, insist bool) *pla
 	}}
 }
 
+// mostWorthwhile returns the most entries with which a dictionary of n values might be smaller than they are.
+func mostWorthwhile(n, valueBits int) (most int) {
+	// Uneven frequencies let most codes be shorter than the number of entries implies.
+	const allowance = 2
+	for codeBits := range min(valueBits, 17) {
+		most = max(most, min(1<<codeBits, allowance*(n/valueBits+1)*(valueBits-codeBits)))
+	}
+	return most
+}
+
 type entry struct {
 	word        uint64
 	code, count int
@@ -58,7 +67,7 @@ type entry struct {
 
 // looksDistinct reports whether a spread of the values repeats too little for there to be only maxLen.
 func looksDistinct(a array.Fixed, maxLen int) bool {
-	const probes = 1024
+	probes := max(1024, maxLen/16)
 	if maxLen < 4*probes {
 		return false // the dictionary itself gives up as quickly
 	}
@@ -69,7 +78,7 @@ func looksDistinct(a array.Fixed, maxLen int) bool {
 	}
 	repeats := probes - len(dictionary.Words(make([]uint16, probes), sample, width, probes))
 	// Among d equally likely values, about probes²/2d of them repeat.
-	return repeats < probes*probes/(4*maxLen)
+	return repeats < probes*probes/maxLen*3/8
 }
 
 // skewedBytes sorts the entries by frequency, and estimates the codes when the common

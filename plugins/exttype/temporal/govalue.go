@@ -53,6 +53,18 @@ func (t Type) Instant(count int64) (time.Time, error) {
 // no zone holds the clock of UTC. A date takes a midnight, in the time's own zone.
 func (t Type) Count(instant time.Time) (int64, error) {
 	seconds, nanoseconds := instant.Unix(), int64(instant.Nanosecond())
+	// Dividing by constants, and only where overflow is out of reach, makes the usual case several times quicker.
+	const safeSeconds = math.MaxInt64/int64(time.Second) - 1
+	if t.id == TimestampID && -safeSeconds < seconds && seconds < safeSeconds {
+		switch count := seconds*1e9 + nanoseconds; {
+		case t.unit == Nanoseconds:
+			return count, nil
+		case t.unit == Microseconds && nanoseconds%1e3 == 0:
+			return count / 1e3, nil
+		case t.unit == Milliseconds && nanoseconds%1e6 == 0:
+			return count / 1e6, nil
+		}
+	}
 	if t.id == DateID {
 		_, offset := instant.Zone()
 		seconds += int64(offset)
