@@ -94,11 +94,12 @@ func (s *Shape) encode(x *array.Exec, b builder.Builder, p places) error {
 func (s *Shape) encodePresent(x *array.Exec, b builder.Builder, p places) error {
 	switch s.kind {
 	case kindPointer:
-		targets := places{bases: make([]unsafe.Pointer, 0, p.len())}
+		targets := borrowPlaces()
+		defer spare.Put(targets)
 		for i := range p.len() {
 			targets.bases = append(targets.bases, *at[unsafe.Pointer](p, i))
 		}
-		return s.elem.encode(x, b, targets)
+		return s.elem.encode(x, b, *targets)
 	case kindBytes:
 		for i := range p.len() {
 			b.(*builder.Bytes).Append(*at[[]byte](p, i))
@@ -109,7 +110,8 @@ func (s *Shape) encodePresent(x *array.Exec, b builder.Builder, p places) error 
 	default:
 	}
 	lists := b.(*builder.List)
-	elements, sizes := places{bases: make([]unsafe.Pointer, 0, min(2*p.len(), 2*blockRows))}, make([]uint32, 0, p.len())
+	elements, sizes := borrowPlaces(), make([]uint32, 0, 128)
+	defer spare.Put(elements)
 	for i := range p.len() {
 		var list sliceHeader
 		if s.kind == kindMap {
@@ -118,10 +120,10 @@ func (s *Shape) encodePresent(x *array.Exec, b builder.Builder, p places) error 
 			list = *at[sliceHeader](p, i)
 		}
 		elements.add(list.data, list.len, s.elem.typ.Size())
-		if sizes = append(sizes, uint32(list.len)); elements.len() < blockRows && i+1 < p.len() {
+		if sizes = append(sizes, uint32(list.len)); elements.len() < blockRows && len(sizes) < cap(sizes) && i+1 < p.len() {
 			continue
 		}
-		if err := s.elem.encode(x, lists.Elements(), elements); err != nil {
+		if err := s.elem.encode(x, lists.Elements(), *elements); err != nil {
 			return err
 		}
 		lists.EndLists(sizes)
@@ -159,7 +161,6 @@ func (s *Shape) sortedEntries(m reflect.Value) sliceHeader {
 // encodeOptional appends pointers to small values. Going by runs is slow when nulls are scattered,
 // so it appends another's value in place of each nil, and masks those.
 func (s *Shape) encodeOptional(x *array.Exec, b builder.Builder, p places) error {
-	targets, valid := places{bases: make([]unsafe.Pointer, p.len())}, make([]bool, p.len())
 	var standIn unsafe.Pointer
 	for i := 0; i < p.len() && standIn == nil; i++ {
 		standIn = *at[unsafe.Pointer](p, i)
@@ -167,6 +168,9 @@ func (s *Shape) encodeOptional(x *array.Exec, b builder.Builder, p places) error
 	if standIn == nil {
 		return b.AppendNulls(p.len())
 	}
+	targets, valid := borrowPlaces(), make([]bool, p.len())
+	defer spare.Put(targets)
+	targets.bases = slices.Grow(targets.bases, p.len())[:p.len()]
 	for i := range valid {
 		target := *at[unsafe.Pointer](p, i)
 		if valid[i] = target != nil; target == nil {
@@ -177,7 +181,8 @@ func (s *Shape) encodeOptional(x *array.Exec, b builder.Builder, p places) error
 	x = x.Fork()
 	defer x.Release()
 	block := builder.NewCopying(x, b.DType())
-	if err := errors.Join(block.Grow(p.len()), s.elem.encode(x, block, targets), block.SetValidity(array.ValidWhere(array.PackBools(valid)))); err != nil {
+	nulls := array.ValidWhere(array.PackBools(valid))
+	if err := errors.Join(block.Grow(p.len()), s.elem.encode(x, block, *targets), block.SetValidity(nulls)); err != nil {
 		return err
 	}
 	values, err := block.Finish()

@@ -2,6 +2,7 @@ package gorows
 
 import (
 	"reflect"
+	"sync"
 	"unsafe"
 )
 
@@ -24,6 +25,15 @@ func (p *places) add(first unsafe.Pointer, n int, size uintptr) {
 		bases = append(bases, unsafe.Add(first, i*size))
 	}
 	p.bases = bases
+}
+
+// spare holds lists of places for reuse: they would be most of the garbage of a write.
+var spare = sync.Pool{New: func() any { return new(places) }}
+
+func borrowPlaces() *places {
+	p := spare.Get().(*places)
+	p.bases = p.bases[:0]
+	return p
 }
 
 // allocate returns the places of the elements of a new slice of n.
@@ -53,11 +63,12 @@ const blockRows = 512
 
 // inBlocks calls f with the places of each block of values, and the position of its first.
 func inBlocks[T any](values []T, f func(start int, p places) error) error {
-	p := places{bases: make([]unsafe.Pointer, 0, min(blockRows, len(values)))}
+	p := borrowPlaces()
+	defer spare.Put(p)
 	for start := 0; start < len(values); start += blockRows {
 		p.bases = p.bases[:0]
 		p.add(unsafe.Pointer(&values[start]), min(blockRows, len(values)-start), unsafe.Sizeof(values[0]))
-		if err := f(start, p); err != nil {
+		if err := f(start, *p); err != nil {
 			return err
 		}
 	}
