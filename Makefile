@@ -14,7 +14,8 @@ QEMU := $(or $(shell command -v qemu-aarch64),$(CURDIR)/build/qemu/usr/bin/qemu-
 # Google's storage SDK otherwise brings 150 packages for a transport that we do not use.
 export GOFLAGS += -tags=disable_grpc_modules
 
-.PHONY: api api-check compat-arm64 compat-reference dist fuzz build demo test test-purego test-race test-beam integration lint compat compat-plugins fixtures bench generate clean
+.PHONY: build demo test test-purego test-race test-beam integration tools api api-check lint
+.PHONY: compat compat-reference compat-arm64 compat-plugins fixtures bench fuzz dist generate clean
 
 build:
 	go build -o build/ ./cmd/...
@@ -46,6 +47,10 @@ build/seaweedfs/bin/weed:
 # The tests start the server on loopback, and stop it.
 integration: build build/seaweedfs/bin/weed
 	VORTEX_WEED='$(CURDIR)/build/seaweedfs/bin/weed' VORTEX_COMMAND='$(CURDIR)/build/vortex' go test -count 1 -timeout 5m ./compat/blob
+
+# All that the checks install, which CI fetches while the tests compile.
+tools: build/python/installed build/vortex-plugin-xor-python build/seaweedfs/bin/weed $(QEMU) build/bin/golangci-lint build/bin/apidiff
+	python3 compat/reference/releases.py
 
 build/bin/golangci-lint: Makefile
 	GOBIN=$(CURDIR)/build/bin go install $(GOLANGCI)

@@ -33,7 +33,7 @@ func oneColumn(a array.Array) array.Array { return Must(array.Table(array.Child{
 
 func texts(t *testing.T, values ...string) array.Array {
 	b := builder.New(Exec(t), dtype.UTF8()).(*builder.Bytes)
-	b.AppendSlice(values)
+	require.NoError(t, b.AppendSlice(values))
 	return Must(b.Finish())
 }
 
@@ -206,7 +206,7 @@ func TestMistakesAreRefusedBeforeAnyRead(t *testing.T) {
 	f := Open(t, smallFile(t))
 	opened := f.Usage()
 	for want, opt := range map[string]reader.ScanOption{
-		`did you mean "name"`: reader.Columns("nmae"), "cannot take row 40 of 40": reader.Take(40), "not a range": reader.Rows(5, 2),
+		`did you mean "name"`: reader.Columns("nane"), "cannot take row 40 of 40": reader.Take(40), "not a range": reader.Rows(5, 2),
 		"negative": reader.Limit(-1), "column name of type utf8": where("name > 5"), "no column 3": reader.Fields(3),
 	} {
 		_, err := f.ReadAll(t.Context(), opt)

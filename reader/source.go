@@ -45,7 +45,7 @@ func Network() IOSettings {
 }
 
 // ReaderAt returns the first size bytes of r as a source.
-func ReaderAt(r io.ReaderAt, size int64) Source { return readerAt{r, size} }
+func ReaderAt(r io.ReaderAt, size int64) Source { return readerAt{r, size} } //nolint:revive // It is named for io.ReaderAt.
 
 type readerAt struct {
 	r    io.ReaderAt

@@ -24,9 +24,9 @@ func ExampleBind() {
 	rows, _ := filter.Apply(array.NewExec(context.Background(), format.Limits{}), table)
 	fmt.Println(slices.Collect(rows.All()))
 
-	_, err := expr.Bind(expr.Col("yaer").Ge(2020), table.DType())
+	_, err := expr.Bind(expr.Col("yeer").Ge(2020), table.DType())
 	fmt.Println(err)
 	// Output:
 	// [1 2]
-	// filter: no column "yaer"; did you mean "year"?
+	// filter: no column "yeer"; did you mean "year"?
 }

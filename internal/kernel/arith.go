@@ -138,6 +138,6 @@ func ALPDecode64(dst []float64, src []int64, f, e float64) {
 func alpDecode[F Float, I Signed](dst []F, src []I, f, e F) {
 	dst = dst[:len(src)]
 	for i, v := range src {
-		dst[i] = F(F(v)*f) * e // the conversion forces the first rounding
+		dst[i] = F(F(v)*f) * e //nolint:unconvert // The conversion forces the first rounding.
 	}
 }

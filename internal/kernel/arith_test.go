@@ -71,7 +71,7 @@ func testALP[F kernel.Float, I kernel.Signed](t trial, width int, decode func([]
 		})
 		var want []F
 		for _, v := range kernel.Cast[I](raw) {
-			want = append(want, F(F(v)*scale[0])*scale[1])
+			want = append(want, F(F(v)*scale[0])*scale[1]) //nolint:unconvert // It forces the first rounding.
 		}
 		decode(kernel.Cast[F](raw), kernel.Cast[I](raw), scale[0], scale[1])
 		t.sameBytes(kernel.Bytes(want), raw, width, scale)

@@ -152,7 +152,8 @@ func (h *histogram) chooseCuts(latents []uint64) {
 	// What the sample missed at either end falls into cells that grow geometrically.
 	const growth = 2
 	first, last := cells[0].low, cells[len(cells)-1].high
-	cuts := append(h.cuts[:0], 0)
+	cuts := h.cuts[:0]
+	cuts = append(cuts, 0)
 	for shift := 0; shift < 64; shift += growth {
 		if step := uint64(1) << shift; step <= first {
 			cuts = append(cuts, first-step)

@@ -13,7 +13,7 @@ var shapes = map[string]func(r *rand.Rand, i int) float64{
 	"strided":  func(r *rand.Rand, _ int) float64 { return float64(r.IntN(3000)*10 + 3 + r.IntN(16)/15) },
 	"rising":   func(r *rand.Rand, i int) float64 { return float64(5*i + r.IntN(4)) },
 	"curved":   func(r *rand.Rand, i int) float64 { return float64(i*i*3 + r.IntN(2)) },
-	"periodic": func(r *rand.Rand, i int) float64 { return float64(scramble(scramble(uint64(i%37))) >> 50) },
+	"periodic": func(_ *rand.Rand, i int) float64 { return float64(scramble(scramble(uint64(i%37))) >> 50) },
 	"cents":    func(r *rand.Rand, _ int) float64 { return float64(r.IntN(200000)-50000) / 100 },
 	"turns":    func(r *rand.Rand, _ int) float64 { return float64(r.IntN(20000)) * math.Pi },
 	"narrowed": func(r *rand.Rand, _ int) float64 { return math.Ldexp(float64(r.IntN(1<<11)-1<<10), r.IntN(60)-30) },

@@ -45,12 +45,13 @@ func scaleOf[F kernel.Float](p exponents) scale[F] {
 	return scale[F]{F(up[e]), F(down32[f]), F(up[f]), F(down32[e]), 3 << 22, 1 << 31}
 }
 
+//nolint:unconvert // The conversions force each rounding, where arm64 would fuse two steps.
 func (s *scale[F]) decode(i int64) F { return F(F(F(i)*s.upF) * s.downE) }
 
 // encode returns the integer of v, and whether it gives v back. Rust Vortex compares by
 // encoding its constant, so this has to be the very integer that it would choose.
 func (s *scale[F]) encode(v F) (int64, bool) {
-	rounded := F(F(F(v*s.upE)*s.downF)+s.rounder) - s.rounder
+	rounded := F(F(F(v*s.upE)*s.downF)+s.rounder) - s.rounder //nolint:unconvert // As in decode.
 	i := int64(rounded)
 	return i, math.Float64bits(float64(s.decode(i))) == math.Float64bits(float64(v)) && rounded < s.limit && rounded > -s.limit
 }
