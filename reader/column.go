@@ -22,8 +22,8 @@ type column struct {
 	// nullable says that a struct on the way is; masks are those that have nulls.
 	nullable bool
 	masks    []*layout.Node
-	// wider, if set, is the dtype that a [Union] wants of the values. With no node, the file lacks them.
-	wider *dtype.DType
+	// merged, if set, is the dtype that a [Union] wants of the values. With no node, the file lacks them.
+	merged *dtype.DType
 }
 
 func (f *File) column(path expr.Path) *column {
@@ -46,13 +46,13 @@ func (f *File) column(path expr.Path) *column {
 // read returns the chosen rows of the column, still encoded.
 func (c *column) read(x *array.Exec, src *fetcher, rows array.Rows) (array.Array, error) {
 	if c.node == nil {
-		return widen(x, array.NewNull(rows.Len()), *c.wider)
+		return conform(x, array.NewNull(rows.Len()), *c.merged)
 	}
 	a, err := c.readStored(x, src, rows)
-	if err != nil || c.wider == nil {
+	if err != nil || c.merged == nil {
 		return a, err
 	}
-	return widen(x, a, *c.wider)
+	return conform(x, a, *c.merged)
 }
 
 func (c *column) readStored(x *array.Exec, src *fetcher, rows array.Rows) (array.Array, error) {

@@ -16,4 +16,10 @@ type Table interface {
 	Metadata(ctx context.Context, key string) ([]byte, error)
 	ScanDType(opts ...ScanOption) (dtype.DType, error)
 	Scan(ctx context.Context, opts ...ScanOption) iter.Seq2[*Batch, error]
+
+	// sealed keeps other packages from implementing the interface, so that it can grow.
+	sealed()
 }
+
+func (*File) sealed()  {}
+func (*Union) sealed() {}

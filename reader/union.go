@@ -135,16 +135,16 @@ func (u *Union) line() error {
 	return nil
 }
 
-// Widen returns the union as it would be after a file of dt with no rows. A worker that
+// Merge returns the union as it would be after a file of dt with no rows. A worker that
 // is given some of a table's files uses it to see the columns of the whole table.
-func (u *Union) Widen(dt dtype.DType) (*Union, error) {
+func (u *Union) Merge(dt dtype.DType) (*Union, error) {
 	merged, clash := merge(dt, u.dt)
 	if clash != nil {
 		return nil, clash.between("the table", u.members[0].name)
 	}
-	wider := *u
-	wider.dt = merged
-	return &wider, nil
+	result := *u
+	result.dt = merged
+	return &result, nil
 }
 
 // DType returns the type that holds the rows of every file.

@@ -152,13 +152,13 @@ func (f *File) columnsOf(table dtype.DType) func(expr.Path) *column {
 		if own, found := translate(path, table, f.dt); found {
 			c = f.column(own)
 		}
-		c.wider = &path.DType
+		c.merged = &path.DType
 		return c
 	}
 }
 
-// widen returns a as values of a dtype that its own was merged into.
-func widen(x *array.Exec, a array.Array, to dtype.DType) (array.Array, error) {
+// conform returns a as values of a dtype that its own was merged into.
+func conform(x *array.Exec, a array.Array, to dtype.DType) (array.Array, error) {
 	switch from := a.DType(); {
 	case from.Equal(to):
 		return a, nil
@@ -180,7 +180,7 @@ func widen(x *array.Exec, a array.Array, to dtype.DType) (array.Array, error) {
 		} else if j, ok := numbers[f.Name]; ok {
 			values = s.Fields()[j]
 		}
-		if fields[i], err = widen(x, values, f.DType); err != nil {
+		if fields[i], err = conform(x, values, f.DType); err != nil {
 			return nil, err
 		}
 	}

@@ -152,8 +152,19 @@ func (b Bitmap) Clone() Bitmap {
 	return out
 }
 
-// And returns the bits set in both of two bitmaps of one length.
+// resized returns the first n bits of b, with clear ones after its end.
+func (b Bitmap) resized(n int) Bitmap {
+	if b.n >= n {
+		return BitmapOf(b.bytes, n)
+	}
+	out := heapBitmap(n)
+	out.Copy(0, b)
+	return out
+}
+
+// And returns the bits of b that are also set in o, whose bits past its end count as clear.
 func (b Bitmap) And(o Bitmap) Bitmap {
+	o = o.resized(b.n)
 	out, words := newWords(b.n, b.tail()&o.tail())
 	others := o.words()[:len(words)]
 	for i, w := range b.words()[:len(words)] {
@@ -162,8 +173,9 @@ func (b Bitmap) And(o Bitmap) Bitmap {
 	return out
 }
 
-// Or returns the bits set in either of two bitmaps of one length.
+// Or returns b with the bits of o set too, as far as both reach.
 func (b Bitmap) Or(o Bitmap) Bitmap {
+	o = o.resized(b.n)
 	out, words := newWords(b.n, b.tail()|o.tail())
 	others := o.words()[:len(words)]
 	for i, w := range b.words()[:len(words)] {

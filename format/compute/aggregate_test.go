@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,7 +13,9 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/compute"
+	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/internal/testkit"
 	"github.com/vortex/vortex/writer"
@@ -75,4 +78,23 @@ func TestTakeAgreesWithIndexing(t *testing.T) {
 		_, err := compute.Take(testkit.Exec(t), a, column(t, len(values)))
 		require.ErrorIs(t, err, format.ErrInvalid)
 	})
+}
+
+func TestExtremesOfTextWithCommonStarts(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 0))
+	for range 500 {
+		x := testkit.Exec(t)
+		values := make([]string, 1+r.IntN(12))
+		for i := range values {
+			values[i] = strings.Repeat("b", []int{0, 3, 11, 15, 16, 20}[r.IntN(6)])
+			for range r.IntN(4) {
+				values[i] += []string{"\x00", "b", "é"}[r.IntN(3)]
+			}
+		}
+		b := builder.New(x, dtype.UTF8()).(*builder.Bytes)
+		require.NoError(t, b.AppendSlice(values))
+		lo, hi, err := compute.MinMax(x, testkit.Must(b.Finish()))
+		require.NoError(t, err)
+		require.Equal(t, []string{slices.Min(values), slices.Max(values)}, []string{lo.Text(), hi.Text()}, "%q", values)
+	}
 }

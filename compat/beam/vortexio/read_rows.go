@@ -111,5 +111,5 @@ func (fn *readFn[T]) open(ctx context.Context, f file) (*reader.Union, error) {
 	if err != nil {
 		return nil, err
 	}
-	return union.Widen(dt)
+	return union.Merge(dt)
 }
