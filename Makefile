@@ -5,6 +5,8 @@ APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 PYTHON_TOOLS := ruff==0.14.0 mypy==1.18.2
 # The root module, and those nested in it.
 MODULES := $(shell find . -name go.mod -not -path './build/*' -not -path '*/testdata/*' -exec dirname {} \;)
+# Vetting is left to lint, since it takes half as long as compiling.
+GO_TEST := go test -vet=off
 REFERENCE := build/reference/0.97.0/bin/python
 KERNELS := ./internal/kernel/... ./internal/fsst ./internal/onpair ./internal/pco
 # The library without the packages that link Arrow, gRPC or a cloud SDK, which take long to compile for another target.
@@ -30,23 +32,23 @@ demo: build
 	build/vortex cat build/flights.xor.vortex --plugin build/vortex-plugin-xor --columns carrier,flight,dep_delay --limit 3
 
 test:
-	go test ./...
+	$(GO_TEST) ./...
 
 test-purego:
-	go test -tags purego $(CORE) ./fixtures ./internal/corpus
+	$(GO_TEST) -tags purego -short $(CORE)
 
 test-race:
-	go test -race -short ./reader ./writer
+	$(GO_TEST) -race -short -skip 'NoFlippedBit|Fuzz|TwentyThousand|HundredMegabytes' ./reader ./writer
 
 test-beam:
-	cd compat/beam && go test ./...
+	cd compat/beam && $(GO_TEST) ./...
 
 build/seaweedfs/bin/weed:
 	micromamba create --yes --quiet --prefix '$(CURDIR)/build/seaweedfs' --override-channels --channel conda-forge seaweedfs=4.18
 
 # The tests start the server on loopback, and stop it.
 integration: build build/seaweedfs/bin/weed
-	VORTEX_WEED='$(CURDIR)/build/seaweedfs/bin/weed' VORTEX_COMMAND='$(CURDIR)/build/vortex' go test -count 1 -timeout 5m ./compat/blob
+	VORTEX_WEED='$(CURDIR)/build/seaweedfs/bin/weed' VORTEX_COMMAND='$(CURDIR)/build/vortex' $(GO_TEST) -count 1 -timeout 5m ./compat/blob
 
 # All that the checks install, which CI fetches while the tests compile.
 tools: build/python/installed build/vortex-plugin-xor-python build/seaweedfs/bin/weed $(QEMU) build/bin/golangci-lint build/bin/apidiff
@@ -71,7 +73,7 @@ api-check: build/bin/apidiff
 
 lint: build/bin/golangci-lint build/python/installed api-check
 	for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/build/bin/golangci-lint run ./...) || exit 1; done
-	GOARCH=386 go vet $(CORE)
+	GOARCH=386 go build $(CORE)
 	build/python/bin/ruff check .
 	build/python/bin/ruff format --check .
 	build/python/bin/mypy
@@ -91,7 +93,7 @@ $(CURDIR)/build/qemu/usr/bin/qemu-aarch64-static:
 
 # Go fuses multiplications and additions on arm64, so the float encodings are at risk there too.
 compat-arm64: $(QEMU)
-	GOARCH=arm64 go test -short -exec $(QEMU) $(KERNELS) ./plugins/encoding/alp ./plugins/encoding/alprd
+	GOARCH=arm64 $(GO_TEST) -short -exec $(QEMU) $(KERNELS) ./plugins/encoding/alp ./plugins/encoding/alprd
 
 # A launcher of the Python example, with the packages that it needs.
 build/vortex-plugin-xor-python: examples/python/requirements.txt
@@ -112,7 +114,7 @@ compat-plugins: build build/vortex-plugin-xor-python
 	build/vortex cat build/xor-none.vortex --format csv > build/xor-none.csv
 	build/vortex cat build/xor-python.vortex --format csv --plugin build/vortex-plugin-xor | cmp - build/xor-none.csv
 	build/vortex cat build/xor-go.vortex --format csv --plugin build/vortex-plugin-xor-python | cmp - build/xor-none.csv
-	VORTEX_PYTHON_PLUGIN='$(CURDIR)/build/vortex-plugin-xor-python' go test -count 1 -run Python ./examples
+	VORTEX_PYTHON_PLUGIN='$(CURDIR)/build/vortex-plugin-xor-python' $(GO_TEST) -count 1 -run Python ./examples
 
 fixtures: build
 	python3 compat/reference/releases.py

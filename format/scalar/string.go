@@ -109,11 +109,13 @@ func FromRat(dt dtype.DType, r *big.Rat) (Scalar, error) {
 
 // ParseNumber reads a number such as "-1.5" or "2e-3" exactly.
 func ParseNumber(text string) (*big.Rat, error) {
-	const longest, exponentDigits = 2000, 4 // 1e999999999 would take minutes
+	// The limit is on the value, so that any number that is read can be read again once it is
+	// written out in full. Those on the text keep 1e999999999 from taking minutes.
+	const mostBits, longest, exponentDigits = 1 << 13, 1 << 14, 4
 	_, exponent, _ := strings.Cut(strings.ToLower(text), "e")
 	plain := strings.Trim(text, "+-.0123456789eE") == ""
 	if plain && len(text) <= longest && len(strings.TrimLeft(exponent, "+-0")) <= exponentDigits {
-		if r, ok := new(big.Rat).SetString(text); ok {
+		if r, ok := new(big.Rat).SetString(text); ok && max(r.Num().BitLen(), r.Denom().BitLen()) <= mostBits {
 			return r, nil
 		}
 	}
