@@ -6,12 +6,10 @@
 package vortexio
 
 import (
-	"context"
 	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/runtime"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/sdf"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/vortex/vortex/format"
@@ -23,15 +21,12 @@ import (
 func Register[T any]() {
 	beam.RegisterType(reflect.TypeFor[T]())
 	beam.RegisterType(reflect.TypeFor[file]())
-	register.DoFn3x1[context.Context, []byte, func(file), error](&listFn[T]{})
-	register.DoFn4x1[context.Context, *sdf.LockRTracker, file, func(T), error](&readFn[T]{})
+	// Beam's register.DoFn3x1 and its kin would add about a minute to the build of each package that calls this.
+	for _, fn := range []any{&listFn[T]{}, &readFn[T]{}, &prepareFn{}, &shardFn[T]{}, &writeFn[T]{}, &finishFn{}} {
+		beam.RegisterDoFn(fn)
+	}
 	register.Emitter1[file]()
 	register.Emitter1[T]()
-
-	register.DoFn3x1[context.Context, []byte, func(int, []byte), error](&prepareFn{})
-	register.DoFn1x3[T, int, []byte, error](&shardFn[T]{})
-	register.DoFn3x2[context.Context, int, func(*[]byte) bool, int, error](&writeFn[T]{})
-	register.DoFn3x1[context.Context, []byte, func(*int) bool, error](&finishFn{})
 	register.Emitter2[int, []byte]()
 	register.Iter1[[]byte]()
 	register.Iter1[int]()
