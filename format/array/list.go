@@ -20,11 +20,7 @@ func NewList(dt dtype.DType, elements Array, offsets, sizes []uint32, v Validity
 	if dt.Kind() != dtype.KindList || elements == nil || !elements.DType().Equal(dt.Elem()) || len(offsets) != len(sizes) {
 		return nil, format.Invalidf("the elements, %d offsets and %d sizes do not make %s", len(offsets), len(sizes), dt)
 	}
-	var end uint64
-	for i, offset := range offsets {
-		end = max(end, uint64(offset)+uint64(sizes[i]))
-	}
-	if end > uint64(elements.Len()) {
+	if end := kernel.MaxEnd(offsets, sizes); end > uint64(elements.Len()) {
 		return nil, format.Invalidf("a list ends at element %d of %d", end, elements.Len())
 	}
 	base, err := newNullable(dt, len(offsets), v)

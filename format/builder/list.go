@@ -128,10 +128,7 @@ func (b *List) shareLists(c *array.List) error {
 	// Only the span that the views cover is kept, so slices of one array do not multiply it.
 	from, lengths := c.Offsets(), c.Sizes()
 	start, _ := kernel.MinMax(from)
-	var end uint32
-	for i, offset := range from {
-		end = max(end, offset+lengths[i])
-	}
+	end := kernel.MaxEnd(from, lengths)
 	base := uint32(b.elements.len())
 	if err := b.elements.appendArray(array.Select(c.Elements(), array.Range(int(start), int(end)))); err != nil {
 		return err

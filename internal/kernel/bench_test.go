@@ -83,6 +83,7 @@ func workloads() (all []workload) {
 	add(func() { kernel.InRange(dst, kernel.Cast[int16](src), 0, 9999) }, "InRange/int16")
 	add(func() { kernel.InRange(dst, kernel.Cast[int64](src), 0, 1e18) }, "InRange/int64")
 	add(func() { kernel.Sorted(kernel.Cast[uint32](zeros)) }, "Sorted/uint32")
+	add(func() { kernel.MaxEnd(kernel.Cast[uint32](zeros), kernel.Cast[uint32](zeros)) }, "MaxEnd")
 	add(func() { kernel.CountRuns(src, 4) }, "CountRuns/4")
 
 	lengths, offsets := below(benchBytes/4-1, 1, 25), make([]uint32, benchBytes/4)

@@ -221,6 +221,18 @@ func minMaxVector[T Integer](v []T, seed T) (lo, hi T, done int) {
 	return T(l), T(h), done
 }
 
+// maxEndVector leaves everything to its twin if a sum may have passed 32 bits.
+func maxEndVector(offsets, sizes []uint32) (end uint64, done int) {
+	if plain() {
+		return 0, 0
+	}
+	end, done = maxEndAVX2(offsets, sizes)
+	if end &= math.MaxUint32; end == math.MaxUint32 {
+		return 0, 0
+	}
+	return end, done
+}
+
 func minMaxValidVector[T Integer](v []T, valid []byte, seed T) (lo, hi T, done int) {
 	var l, h uint64
 	switch src := Bytes(v); {

@@ -32,6 +32,8 @@ func utf8Vector(_ []byte) int                                              { ret
 
 func minMaxVector[T Integer](_ []T, seed T) (lo, hi T, done int) { return seed, seed, 0 }
 
+func maxEndVector(_, _ []uint32) (end uint64, done int) { return 0, 0 }
+
 func minMaxValidVector[T Integer](_ []T, _ []byte, seed T) (lo, hi T, done int) {
 	return seed, seed, 0
 }

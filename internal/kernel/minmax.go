@@ -35,6 +35,16 @@ func MinMaxValid[T Integer](v []T, valid []byte) (lo, hi T, found bool) {
 	return lo, hi, true
 }
 
+// MaxEnd returns the greatest offsets[i] + sizes[i], or zero if there is none.
+func MaxEnd(offsets, sizes []uint32) uint64 {
+	sizes = first(sizes, len(offsets))
+	end, done := maxEndVector(offsets, sizes)
+	for i := done; i < len(offsets); i++ {
+		end = max(end, uint64(offsets[i])+uint64(sizes[i]))
+	}
+	return end
+}
+
 // validByte returns the bits of elements i to i+7 out of n; i is a multiple of 8.
 func validByte(valid []byte, i, n int) byte {
 	set := byte(0xff)

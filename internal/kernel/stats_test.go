@@ -24,6 +24,20 @@ func TestIntegerScans(t *testing.T) {
 	})
 }
 
+func TestMaxEnd(t *testing.T) {
+	trials(t, func(t trial) {
+		for _, shift := range []int{0, 1, 12} { // only the first lets sums pass 32 bits
+			offsets, sizes := make([]uint32, t.n), make([]uint32, t.n)
+			var want uint64
+			for i := range offsets {
+				offsets[i], sizes[i] = t.Uint32()>>shift, t.Uint32()>>shift
+				want = max(want, uint64(offsets[i])+uint64(sizes[i]))
+			}
+			require.Equal(t, want, kernel.MaxEnd(place(t, offsets), place(t, sizes)))
+		}
+	})
+}
+
 func testIntegers[T kernel.Integer](t trial) {
 	random := func() T { return T(t.Uint64()) }
 	// Besides noise, a flat array with two outliers shows if any position is skipped.

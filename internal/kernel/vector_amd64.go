@@ -75,6 +75,11 @@ func countRepeatsAVX2(src []byte, width int) (repeated int, done int)
 //go:noescape
 func sortedAVX2(src []byte, width int, flip uint64) int
 
+// maxEndAVX2 returns the greatest sum of the first done pairs, saturated, in the low half of end.
+//
+//go:noescape
+func maxEndAVX2(offsets []uint32, sizes []uint32) (end uint64, done int)
+
 // minMaxLowWordsAVX2 returns the range of the low 64 bits of the first done elements.
 // excess is zero if those bits hold the whole of each.
 //

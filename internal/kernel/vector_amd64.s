@@ -4705,6 +4705,49 @@ done_1:
 	VZEROUPPER
 	RET
 
+// func maxEndAVX2(offsets []uint32, sizes []uint32) (end uint64, done int)
+// Requires: AVX, AVX2
+TEXT ·maxEndAVX2(SB), NOSPLIT, $0-64
+	XORL         AX, AX
+	MOVQ         offsets_base+0(FP), CX
+	MOVQ         sizes_base+24(FP), DX
+	MOVQ         $0x00000000ffffffff, BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	VPXOR        Y1, Y1, Y1
+	MOVQ         offsets_len+8(FP), BX
+	LEAQ         -16(BX), BX
+	JMP          test_2
+	PCALIGN $0x20
+
+loop_1:
+	VMOVDQU (CX)(AX*4), Y2
+	VPXOR   Y0, Y2, Y3
+	VPMINUD (DX)(AX*4), Y3, Y3
+	VPADDD  Y3, Y2, Y2
+	VPMAXUD Y2, Y1, Y1
+	VMOVDQU 32(CX)(AX*4), Y2
+	VPXOR   Y0, Y2, Y3
+	VPMINUD 32(DX)(AX*4), Y3, Y3
+	VPADDD  Y3, Y2, Y2
+	VPMAXUD Y2, Y1, Y1
+	ADDQ    $0x00000010, AX
+
+test_2:
+	CMPQ       AX, BX
+	JLE        loop_1
+	VPERM2I128 $0x01, Y1, Y1, Y0
+	VPMAXUD    Y0, Y1, Y1
+	VPSRLDQ    $0x08, Y1, Y0
+	VPMAXUD    Y0, Y1, Y1
+	VPSRLDQ    $0x04, Y1, Y0
+	VPMAXUD    Y0, Y1, Y1
+	VMOVQ      X1, CX
+	MOVQ       CX, end+48(FP)
+	MOVQ       AX, done+56(FP)
+	VZEROUPPER
+	RET
+
 // func minMaxLowWordsAVX2(src []byte, valid []byte, width int, masked bool) (lo int64, hi int64, excess int64, done int)
 // Requires: AVX, AVX2
 TEXT ·minMaxLowWordsAVX2(SB), NOSPLIT, $0-96

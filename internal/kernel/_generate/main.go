@@ -38,6 +38,7 @@ func kernels() {
 	expandRuns()
 	countRepeats()
 	sorted()
+	maxEnd()
 	minMaxLowWords()
 	minMaxLowWordsMasks()
 	minMaxFloat()

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -118,6 +119,22 @@ func minMaxValid(v isa) {
 		kmov(lanes)(at(valid, k*lanes/8), keep)
 		return v.blendBy(keep, x, v.load(seed), w)
 	}, func(elements int) { ADDQ(U8(elements/8), valid) })
+}
+
+func maxEnd() {
+	routine("maxEndAVX2", "(offsets, sizes []uint32) (end uint64, done int)",
+		"returns the greatest sum of the first done pairs, saturated, in the low half of end.")
+	v, o := avx2, ordering{avx2, 4, false}
+	i, offsets, sizes := zero(), base("offsets"), base("sizes")
+	ones, end := v.constant(math.MaxUint32, 4), v.zero()
+	loop(i, length("offsets"), 16, func() {
+		for k := range 2 {
+			offset := v.load(element(offsets, i, 4).Offset(k * v.size))
+			size := v.do(VPMINUD, element(sizes, i, 4).Offset(k*v.size), v.xor(ones, offset))
+			o.max(v.do(VPADDD, size, offset), end)
+		}
+	})
+	finish(o.reduce([]vec{end}, o.max), i)
 }
 
 // expandBits turns the bits of a bitmap, from the given one on, into a vector of masks.

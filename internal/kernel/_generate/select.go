@@ -60,10 +60,10 @@ func popCount(r gp) gp {
 // takeBits shifts the low n bits out of word.
 func takeBits(word gp, n int) gp {
 	low := clone(word)
-	switch {
-	case n == 64:
+	switch n {
+	case 64:
 		return low
-	case n == 32:
+	case 32:
 		ANDL(low.As32(), low.As32()) // clears the upper half
 	default:
 		ANDL(U32(1<<n-1), low.As32())
