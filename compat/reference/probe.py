@@ -5,7 +5,6 @@ own, since the release may abort.
 """
 
 import json
-import math
 import multiprocessing
 import operator
 import sys
@@ -16,6 +15,7 @@ from functools import partial
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.types as is_
 import vortex as vx
 import vortex.expr
@@ -45,11 +45,12 @@ def _literal_type(kind: pa.DataType) -> Any:  # noqa: ANN401 - The class differs
     return vx.float_(64, nullable=True) if is_.is_float64(kind) else None
 
 
-def _is_odd(value: object) -> bool:
+def _has_odd(values: pa.Array) -> bool:
     # The reference orders NaN and -0.0 in its own way, and has no literal for an integer beyond i64.
-    if isinstance(value, int):
-        return value >= 2**63
-    return isinstance(value, float) and (math.isnan(value) or (value == 0 and math.copysign(1, value) < 0))
+    if is_.is_float64(values.type):
+        negative_zero = pc.equal(values.view(pa.int64()), -(2**63))
+        return bool(pc.any(pc.or_(pc.is_nan(values), negative_zero)).as_py())
+    return bool(is_.is_uint64(values.type) and pc.max(values).as_py() >= 2**63)
 
 
 def _as_table(arrays: Any) -> pa.Table:  # noqa: ANN401 - The class differs between releases.
@@ -74,13 +75,14 @@ def checks(path: str, table: pa.Table, want: Values) -> Iterator[tuple[str, Chec
         yield "range", partial(scan_range, table.num_rows // 3, table.num_rows - table.num_rows // 20)
     filtered = [field for field in table.schema if _literal_type(field.type) is not None][:MAX_FILTERED_COLUMNS]
     for field in filtered:
-        values = table[field.name].to_pylist()
-        present = sorted(value for value in values if value is not None and not _is_odd(value))
-        if not present or any(_is_odd(value) for value in values):
+        values = table[field.name].cast(pa.large_string() if is_text(field.type) else field.type).combine_chunks()
+        present = values.drop_null().sort()
+        if len(present) == 0 or _has_odd(present):
             continue
-        for compare, pivot in (operator.eq, present[len(present) // 3]), (operator.ge, present[len(present) * 9 // 10]):
-            rows = [row for row, value in enumerate(values) if value is not None and compare(value, pivot)]
-            condition = compare(vx.expr.column(field.name), vx.expr.literal(_literal_type(field.type), pivot))
+        for compare, select, at in (operator.eq, pc.equal, 1 / 3), (operator.ge, pc.greater_equal, 0.9):
+            pivot = present[int(len(present) * at)]
+            rows = pc.indices_nonzero(select(values, pivot)).to_numpy().tolist()
+            condition = compare(vx.expr.column(field.name), vx.expr.literal(_literal_type(field.type), pivot.as_py()))
             # One filter for each table brings every column through a selection.
             names = None if field is filtered[0] else [field.name]
             yield f"{field.name} {compare.__name__}", partial(scan, rows, names, expr=condition)

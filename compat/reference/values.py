@@ -1,10 +1,13 @@
 """Compares Arrow tables by logical type and value, floats by their bits."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.types as is_
+
+Rows = list[int] | range | None
 
 _BITS = {16: pa.uint16(), 32: pa.uint32(), 64: pa.uint64()}
 
@@ -79,15 +82,53 @@ def _lists(values: pa.Array) -> list[list[Any]]:
     return [elements[starts[row] : starts[row + 1]] for row in range(len(values))]
 
 
+class Column:
+    """A column in the forms in which it is compared."""
+
+    def __init__(self, values: pa.ChunkedArray) -> None:
+        """Keep the values, and decode nothing yet."""
+        self._values = values
+
+    @cached_property
+    def packed(self) -> pa.ChunkedArray | None:
+        """The values in a type that Arrow itself compares exactly, which is far quicker, if there is one."""
+        kind = self._values.type
+        if is_.is_floating(kind) or is_.is_temporal(kind):
+            bits = _BITS[kind.bit_width]
+            return pa.chunked_array([chunk.view(bits) for chunk in self._values.chunks], bits)
+        if logical(kind) in {"text", "binary"} and not isinstance(kind, pa.BaseExtensionType):
+            return self._values.cast(pa.large_binary())
+        return self._values if is_.is_integer(kind) or is_.is_boolean(kind) or is_.is_decimal128(kind) else None
+
+    @cached_property
+    def plain(self) -> list[Any]:
+        """The values as Python objects."""
+        return [value for chunk in self._values.chunks for value in plain(chunk)]
+
+    def difference(self, other: "Column", rows: Rows) -> str:
+        """Describe how the other column differs from the given rows of this one, or return nothing."""
+        if self.packed is not None and other.packed is not None:
+            packed = self.packed if rows is None else self.packed.take(pa.array(rows, pa.int64()))
+            if packed.equals(other.packed):
+                return ""
+        got, want = other.plain, self.plain if rows is None else [self.plain[row] for row in rows]
+        if len(got) != len(want):
+            return f"{len(got)} rows, not {len(want)}"
+        if got == want:
+            return ""
+        row = next(row for row in range(len(want)) if got[row] != want[row])
+        return f"row {row}: {got[row]!r}, not {want[row]!r}"
+
+
 class Values:
     """A table in the form in which it is compared."""
 
     def __init__(self, table: pa.Table) -> None:
-        """Decode the table."""
+        """Keep the table."""
         self.types = [(field.name, logical(field.type)) for field in table.schema]
-        self.columns = [[value for chunk in column.chunks for value in plain(chunk)] for column in table.columns]
+        self.columns = [Column(column) for column in table.columns]
 
-    def difference(self, table: pa.Table, rows: list[int] | range | None = None, names: list[str] | None = None) -> str:
+    def difference(self, table: pa.Table, rows: Rows = None, names: list[str] | None = None) -> str:
         """Describe how the table differs from the given rows and columns of this one, or return nothing."""
         other = Values(table)
         own = list(zip(self.types, self.columns, strict=True))
@@ -96,10 +137,6 @@ class Values:
         if other.types != [kind for kind, _ in own]:
             return f"types are {other.types}, not {[kind for kind, _ in own]}"
         for ((name, _), column), got in zip(own, other.columns, strict=True):
-            want = column if rows is None else [column[row] for row in rows]
-            if len(got) != len(want):
-                return f"{len(got)} rows, not {len(want)}"
-            if got != want:
-                row = next(row for row in range(len(want)) if got[row] != want[row])
-                return f"column {name!r}, row {row}: {got[row]!r}, not {want[row]!r}"
+            if difference := column.difference(got, rows):
+                return f"column {name!r}, {difference}"
         return ""
