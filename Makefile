@@ -1,8 +1,10 @@
 # Everything that these targets make or install goes under build/, which git ignores.
 
-GOLANGCI := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GOLANGCI_VERSION := 2.12.2
+GOLANGCI := $(CURDIR)/build/golangci/bin/golangci-lint
+CONDA_INSTALL := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
-PYTHON_TOOLS := ruff==0.14.0 mypy==1.18.2
+PYTHON_TOOLS := ruff==0.14.0 mypy==1.18.2 numpy==2.4.6
 # The root module, and those nested in it.
 MODULES := $(shell find . -name go.mod -not -path './build/*' -not -path '*/testdata/*' -exec dirname {} \;)
 # Vetting is left to lint, since it takes half as long as compiling.
@@ -44,22 +46,27 @@ test-beam:
 	cd compat/beam && $(GO_TEST) ./...
 
 build/seaweedfs/bin/weed:
-	micromamba create --yes --quiet --prefix '$(CURDIR)/build/seaweedfs' --override-channels --channel conda-forge seaweedfs=4.18
+	$(CONDA_INSTALL) '$(CURDIR)/build/seaweedfs' seaweedfs=4.18
 
 # The tests start the server on loopback, and stop it.
 integration: build build/seaweedfs/bin/weed
 	VORTEX_WEED='$(CURDIR)/build/seaweedfs/bin/weed' VORTEX_COMMAND='$(CURDIR)/build/vortex' $(GO_TEST) -count 1 -timeout 5m ./compat/blob
 
 # All that the checks install, which CI fetches while the tests compile.
-tools: build/python/installed build/vortex-plugin-xor-python build/seaweedfs/bin/weed $(QEMU) build/bin/golangci-lint build/bin/apidiff
+tools: build/python/installed build/vortex-plugin-xor-python build/seaweedfs/bin/weed $(QEMU) $(GOLANGCI) build/bin/apidiff
 	python3 compat/reference/releases.py
 
-build/bin/golangci-lint: Makefile
-	GOBIN=$(CURDIR)/build/bin go install $(GOLANGCI)
+# Compiling it takes minutes, so that is left to machines without micromamba.
+$(GOLANGCI): Makefile
+ifneq ($(shell command -v micromamba),)
+	$(CONDA_INSTALL) '$(CURDIR)/build/golangci' golangci-lint=$(GOLANGCI_VERSION)
+else
+	GOBIN='$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
+endif
+	touch $@
 
 build/python/installed: Makefile
-	python3 -m venv build/python
-	build/python/bin/pip install --quiet --disable-pip-version-check $(PYTHON_TOOLS)
+	scripts/venv.sh build/python $(PYTHON_TOOLS)
 	touch $@
 
 build/bin/apidiff: Makefile
@@ -71,8 +78,8 @@ api: build/bin/apidiff
 api-check: build/bin/apidiff
 	scripts/api.sh check
 
-lint: build/bin/golangci-lint build/python/installed api-check
-	for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/build/bin/golangci-lint run ./...) || exit 1; done
+lint: $(GOLANGCI) build/python/installed api-check
+	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI) run ./...) || exit 1; done
 	GOARCH=386 go build $(CORE)
 	build/python/bin/ruff check .
 	build/python/bin/ruff format --check .
@@ -97,8 +104,7 @@ compat-arm64: $(QEMU)
 
 # A launcher of the Python example, with the packages that it needs.
 build/vortex-plugin-xor-python: examples/python/requirements.txt
-	python3 -m venv build/xor-python
-	build/xor-python/bin/pip install --quiet --disable-pip-version-check -r $<
+	scripts/venv.sh build/xor-python -r $<
 	printf '#!/bin/sh\nexec "%s" "%s"\n' '$(CURDIR)/build/xor-python/bin/python' '$(CURDIR)/examples/python/xor_plugin.py' > $@
 	chmod +x $@
 
@@ -121,8 +127,7 @@ fixtures: build
 	PYTHONPATH=compat/reference $(REFERENCE) fixtures/generate.py
 
 build/bench/installed: compat/bench/requirements.txt
-	python3 -m venv build/bench/python
-	build/bench/python/bin/pip install --quiet --disable-pip-version-check -r $<
+	scripts/venv.sh build/bench/python -r $<
 	touch $@
 
 bench: build build/bench/installed

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import venv
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,8 +31,7 @@ class Release:
         stamp = HOME / self.version / "installed"
         if stamp.exists() and stamp.read_text() == " ".join(packages):
             return
-        venv.create(stamp.parent, clear=True, with_pip=True)
-        subprocess.run([self.python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *packages], check=True)
+        subprocess.run([ROOT / "scripts" / "venv.sh", stamp.parent, *packages], check=True)
         stamp.write_text(" ".join(packages))
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.types as is_
 
 Rows = list[int] | range | None
@@ -28,6 +29,10 @@ def is_text(kind: pa.DataType) -> bool:
     return bool(is_.is_string(kind) or is_.is_large_string(kind) or is_.is_string_view(kind))
 
 
+def _is_binary(kind: pa.DataType) -> bool:
+    return bool(is_.is_binary(kind) or is_.is_large_binary(kind) or is_.is_binary_view(kind))
+
+
 def _is_list(kind: pa.DataType) -> bool:
     return bool(is_.is_list(kind) or is_.is_large_list(kind) or is_.is_list_view(kind) or is_.is_fixed_size_list(kind))
 
@@ -38,7 +43,7 @@ def logical(kind: pa.DataType) -> str:  # noqa: PLR0911 - One for each type.
         return logical(kind.storage_type)
     if is_text(kind):
         return "text"
-    if is_.is_binary(kind) or is_.is_large_binary(kind) or is_.is_binary_view(kind):
+    if _is_binary(kind):
         return "binary"
     if is_.is_fixed_size_binary(kind):
         return "list<uint8>"
@@ -82,6 +87,18 @@ def _lists(values: pa.Array) -> list[list[Any]]:
     return [elements[starts[row] : starts[row + 1]] for row in range(len(values))]
 
 
+def _packed(values: pa.Array) -> pa.Array | None:
+    kind = values.type
+    if is_.is_floating(kind) or is_.is_temporal(kind):
+        return values.view(_BITS[kind.bit_width])
+    if is_text(kind) or _is_binary(kind):
+        return values.cast(pa.large_binary())
+    if _is_list(kind) and (elements := _packed(values.flatten())) is not None:
+        ends = pc.cumulative_sum(values.value_lengths().fill_null(0).cast(pa.int64()))
+        return pa.LargeListArray.from_arrays(pa.concat_arrays([pa.array([0]), ends]), elements, mask=values.is_null())
+    return values if is_.is_integer(kind) or is_.is_boolean(kind) or is_.is_decimal128(kind) else None
+
+
 class Column:
     """A column in the forms in which it is compared."""
 
@@ -92,13 +109,8 @@ class Column:
     @cached_property
     def packed(self) -> pa.ChunkedArray | None:
         """The values in a type that Arrow itself compares exactly, which is far quicker, if there is one."""
-        kind = self._values.type
-        if is_.is_floating(kind) or is_.is_temporal(kind):
-            bits = _BITS[kind.bit_width]
-            return pa.chunked_array([chunk.view(bits) for chunk in self._values.chunks], bits)
-        if logical(kind) in {"text", "binary"} and not isinstance(kind, pa.BaseExtensionType):
-            return self._values.cast(pa.large_binary())
-        return self._values if is_.is_integer(kind) or is_.is_boolean(kind) or is_.is_decimal128(kind) else None
+        chunks = [_packed(chunk) for chunk in self._values.chunks]
+        return pa.chunked_array(chunks) if chunks and chunks[0] is not None else None
 
     @cached_property
     def plain(self) -> list[Any]:

@@ -15,9 +15,12 @@ import (
 	"github.com/vortex/vortex/plugins/exttype/temporal"
 )
 
-// Seeded runs f as a subtest for each of n seeds, which names it.
+// Seeded runs f as a subtest for each of n seeds, which names it. Under -short it takes fewer.
 func Seeded(t *testing.T, n int, f func(t *testing.T, r *rand.Rand)) {
 	t.Helper()
+	if testing.Short() {
+		n = min(n, max(n/5, 5))
+	}
 	for seed := range uint64(n) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { f(t, rand.New(rand.NewPCG(seed, 0))) })
 	}
