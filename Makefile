@@ -78,9 +78,15 @@ api: build/bin/apidiff
 api-check: build/bin/apidiff
 	scripts/api.sh check
 
+# In one workspace, the dependencies that the modules share are analysed once.
+WORKSPACE := GOWORK='$(CURDIR)/build/lint.work'
+# A wildcard never matches a folder that begins with an underscore.
+LINTED := $(patsubst %/_generate/...,%/_generate,$(MODULES:%=%/...))
+
 lint: $(GOLANGCI) build/python/installed api-check
-	for module in $(MODULES); do (cd $$module && go vet ./... && $(GOLANGCI) run ./...) || exit 1; done
-	GOARCH=386 go build $(CORE)
+	rm -f build/lint.work && $(WORKSPACE) go work init $(abspath $(MODULES))
+	$(WORKSPACE) go vet $(LINTED)
+	$(WORKSPACE) $(GOLANGCI) run $(LINTED)
 	build/python/bin/ruff check .
 	build/python/bin/ruff format --check .
 	build/python/bin/mypy
@@ -140,6 +146,7 @@ fuzz:
 	scripts/fuzz.sh
 
 dist:
+	GOARCH=386 go build $(CORE)
 	scripts/dist.sh
 
 generate:
