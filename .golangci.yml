@@ -23,7 +23,7 @@ linters:
         - github.com/mmcloughlin/avo/build
         - github.com/mmcloughlin/avo/operand
         - github.com/mmcloughlin/avo/reg
-        - github.com/vortex/vortex/internal/testkit
+        - github.com/vortex/vortex/internal/test/testkit
   exclusions:
     rules:
       # The test kit and avo are meant to be read as a language of their own.

@@ -10,7 +10,7 @@ MODULES := $(shell find . -name go.mod -not -path './build/*' -not -path '*/test
 # Vetting is left to lint, since it takes half as long as compiling.
 GO_TEST := go test -vet=off
 REFERENCE := build/reference/0.97.0/bin/python
-KERNELS := ./internal/kernel/... ./internal/fsst ./internal/onpair ./internal/pco
+KERNELS := ./internal/kernel/... ./internal/codec/fsst ./internal/codec/onpair ./internal/codec/pco
 # The library without the packages that link Arrow, gRPC or a cloud SDK, which take long to compile for another target.
 CORE := ./format/... ./registry ./plugins ./plugins/encoding/... ./plugins/layout/... ./reader ./writer $(KERNELS)
 QEMU := $(or $(shell command -v qemu-aarch64),$(CURDIR)/build/qemu/usr/bin/qemu-aarch64-static)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/vortex/vortex/examples/pages"
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/plugins/plugintest"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"

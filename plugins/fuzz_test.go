@@ -12,7 +12,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/compressor"
+	"github.com/vortex/vortex/internal/file/compressor"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/plugins/internal/trial"
 	"github.com/vortex/vortex/registry"

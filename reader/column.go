@@ -9,7 +9,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/layout"
-	"github.com/vortex/vortex/internal/retype"
+	"github.com/vortex/vortex/internal/file/retype"
 )
 
 // column is a path that has been followed as far as the layout keeps fields apart.

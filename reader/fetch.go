@@ -13,8 +13,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/container"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/file/container"
+	"github.com/vortex/vortex/internal/support/safely"
 )
 
 // fetcher is the [layout.Source] of one scan. It reads each segment once, merging

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/container"
+	"github.com/vortex/vortex/internal/file/container"
 )
 
 // MetadataKeys returns the keys of the file's metadata, less those that the reader itself uses.

@@ -7,7 +7,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/expr"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/support/safely"
 )
 
 // readFunc returns the chosen rows at a path. The plan's own paths are numbered first, and then the filter's.

@@ -11,7 +11,7 @@ import (
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/retype"
+	"github.com/vortex/vortex/internal/file/retype"
 )
 
 // pruner drops the rows that zone maps rule out.

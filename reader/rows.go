@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/gorows"
+	"github.com/vortex/vortex/internal/bridge/gorows"
 )
 
 // Load returns the rows of the file at path as Go values. It is [Open] and [Collect] in one call.

@@ -11,7 +11,7 @@ import (
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/expr"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/support/safely"
 )
 
 // Scan yields the file's rows in batches, in order, working on several at once. After an

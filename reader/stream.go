@@ -15,9 +15,9 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/container"
-	"github.com/vortex/vortex/internal/retype"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/file/container"
+	"github.com/vortex/vortex/internal/file/retype"
+	"github.com/vortex/vortex/internal/support/safely"
 )
 
 // Stream reads the stream format: a dtype and then arrays. It has no end mark, so a stream

@@ -8,7 +8,7 @@ import (
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/support/safely"
 )
 
 // Layout returns the root of the file's layouts, for tools that show its structure. Do not modify the tree.

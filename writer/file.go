@@ -5,7 +5,7 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/atomicfile"
+	"github.com/vortex/vortex/internal/support/atomicfile"
 )
 
 // Create is [New] for the file at path. The file appears, synced, when the writer is

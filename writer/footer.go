@@ -10,7 +10,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/container"
+	"github.com/vortex/vortex/internal/file/container"
 	"github.com/vortex/vortex/registry"
 )
 

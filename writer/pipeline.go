@@ -7,8 +7,8 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/compressor"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/file/compressor"
+	"github.com/vortex/vortex/internal/support/safely"
 )
 
 // pipeline compresses chunks in the background and hands them to the sink in the

@@ -11,7 +11,7 @@ import (
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
-	"github.com/vortex/vortex/internal/compressor"
+	"github.com/vortex/vortex/internal/file/compressor"
 	"github.com/vortex/vortex/registry"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/support/safely"
 )
 
 // Rolling writes rows to a series of files, and begins the next when one has reached a size.

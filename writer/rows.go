@@ -10,8 +10,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/gorows"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/bridge/gorows"
+	"github.com/vortex/vortex/internal/support/safely"
 )
 
 // Save writes Go values, usually structs, to the file at path, as [Create] does.

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vortex/vortex/format"
-	. "github.com/vortex/vortex/internal/testkit"
+	. "github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )

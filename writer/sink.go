@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/container"
-	"github.com/vortex/vortex/internal/pool"
+	"github.com/vortex/vortex/internal/file/container"
+	"github.com/vortex/vortex/internal/support/pool"
 )
 
 // sink writes segments out. It holds some back and sorts them by column, so that a

@@ -11,9 +11,9 @@ import (
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/compressor"
-	"github.com/vortex/vortex/internal/container"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/file/compressor"
+	"github.com/vortex/vortex/internal/file/container"
+	"github.com/vortex/vortex/internal/support/safely"
 )
 
 // Stream writes the stream format: a dtype and then arrays, with no footer, and so no

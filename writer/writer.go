@@ -15,9 +15,9 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
-	"github.com/vortex/vortex/internal/container"
-	"github.com/vortex/vortex/internal/retype"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/file/container"
+	"github.com/vortex/vortex/internal/file/retype"
+	"github.com/vortex/vortex/internal/support/safely"
 	"github.com/vortex/vortex/registry"
 )
 

@@ -24,7 +24,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/scalar"
-	. "github.com/vortex/vortex/internal/testkit"
+	. "github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )

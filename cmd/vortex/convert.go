@@ -12,7 +12,7 @@ import (
 
 	"github.com/vortex/vortex/compat/convert"
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/display"
+	"github.com/vortex/vortex/internal/support/display"
 	"github.com/vortex/vortex/writer"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vortex/vortex/internal/display"
+	"github.com/vortex/vortex/internal/support/display"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/vortex/vortex/compat/blob"
-	"github.com/vortex/vortex/internal/atomicfile"
+	"github.com/vortex/vortex/internal/support/atomicfile"
 	"github.com/vortex/vortex/reader/dataset"
 	"github.com/vortex/vortex/writer"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/vortex/vortex/internal/fakestore"
+	"github.com/vortex/vortex/internal/test/fakestore"
 )
 
 // TestLocations gives each script an object store of its own on loopback, whose address is $HOST.

@@ -18,7 +18,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/corpus"
+	"github.com/vortex/vortex/internal/test/corpus"
 	"github.com/vortex/vortex/writer"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vortex/vortex/compat/convert"
-	"github.com/vortex/vortex/internal/display"
+	"github.com/vortex/vortex/internal/support/display"
 	"github.com/vortex/vortex/reader"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/arrowconv"
+	"github.com/vortex/vortex/internal/bridge/arrowconv"
 )
 
 // SchemaKey is the key of the file metadata entry that holds the Arrow schema.

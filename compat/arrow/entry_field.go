@@ -6,7 +6,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/vortex/vortex/internal/arrowconv"
+	"github.com/vortex/vortex/internal/bridge/arrowconv"
 )
 
 // storedMetadata is keys and values, which need not be text.

@@ -15,7 +15,7 @@ import (
 
 	vxarrow "github.com/vortex/vortex/compat/arrow"
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/arrowconv/arrowtest"
+	"github.com/vortex/vortex/internal/test/arrowtest"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/arrowconv"
+	"github.com/vortex/vortex/internal/bridge/arrowconv"
 )
 
 // ReadIPCStream returns the records of an Arrow IPC stream.

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	vxarrow "github.com/vortex/vortex/compat/arrow"
-	"github.com/vortex/vortex/internal/arrowconv/arrowtest"
+	"github.com/vortex/vortex/internal/test/arrowtest"
 )
 
 func assertIPCKeeps(t *testing.T, records ...arrow.RecordBatch) {

@@ -11,7 +11,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/arrowconv"
+	"github.com/vortex/vortex/internal/bridge/arrowconv"
 	"github.com/vortex/vortex/reader"
 )
 

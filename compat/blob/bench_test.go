@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vortex/vortex/compat/blob"
-	. "github.com/vortex/vortex/internal/testkit"
+	. "github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/reader"
 )
 

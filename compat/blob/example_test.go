@@ -11,7 +11,7 @@ import (
 
 	"github.com/vortex/vortex/compat/blob"
 	"github.com/vortex/vortex/format/expr"
-	"github.com/vortex/vortex/internal/fakestore"
+	"github.com/vortex/vortex/internal/test/fakestore"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )

@@ -21,8 +21,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vortex/vortex/compat/blob"
-	"github.com/vortex/vortex/internal/fakestore"
-	. "github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/fakestore"
+	. "github.com/vortex/vortex/internal/test/testkit"
 )
 
 // seaweed is the address of a real S3 server, which runs if VORTEX_WEED names SeaweedFS's program.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/vortex/vortex/compat/blob"
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/fakestore"
-	. "github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/fakestore"
+	. "github.com/vortex/vortex/internal/test/testkit"
 )
 
 func TestRedact(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/vortex/vortex/compat/blob"
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/fakestore"
-	. "github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/fakestore"
+	. "github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )

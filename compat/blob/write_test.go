@@ -15,8 +15,8 @@ import (
 	"github.com/vortex/vortex/compat/blob"
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/expr"
-	"github.com/vortex/vortex/internal/fakestore"
-	. "github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/fakestore"
+	. "github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )

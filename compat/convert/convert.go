@@ -13,7 +13,7 @@ import (
 
 	"github.com/vortex/vortex/compat/text"
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/atomicfile"
+	"github.com/vortex/vortex/internal/support/atomicfile"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"

@@ -13,7 +13,7 @@ import (
 
 	"github.com/vortex/vortex/compat/convert"
 	"github.com/vortex/vortex/format"
-	. "github.com/vortex/vortex/internal/testkit"
+	. "github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )

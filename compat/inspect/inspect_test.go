@@ -14,9 +14,9 @@ import (
 	"github.com/vortex/vortex/compat/inspect"
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/corpus"
-	"github.com/vortex/vortex/internal/display"
-	. "github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/support/display"
+	"github.com/vortex/vortex/internal/test/corpus"
+	. "github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vortex/vortex/internal/display"
+	"github.com/vortex/vortex/internal/support/display"
 )
 
 // String lays the summary out for people. That of a wide file ends with its largest columns, so that they stay on the screen.

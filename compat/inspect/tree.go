@@ -11,7 +11,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
-	"github.com/vortex/vortex/internal/display"
+	"github.com/vortex/vortex/internal/support/display"
 	"github.com/vortex/vortex/reader"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/vortex/vortex/compat/parquet"
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/arrowconv"
-	"github.com/vortex/vortex/internal/arrowconv/arrowtest"
+	"github.com/vortex/vortex/internal/bridge/arrowconv"
+	"github.com/vortex/vortex/internal/test/arrowtest"
 )
 
 func write(t *testing.T, records ...arrow.RecordBatch) []byte {

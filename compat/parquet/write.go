@@ -17,7 +17,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/arrowconv"
+	"github.com/vortex/vortex/internal/bridge/arrowconv"
 )
 
 // A row group is held in memory, compressed, until it reaches either size.

@@ -11,7 +11,7 @@ import (
 	"github.com/vortex/vortex/compat/text"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
-	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/testkit"
 )
 
 // read returns the rows of some text, and the notes on one line each.

@@ -9,7 +9,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/variant"
+	"github.com/vortex/vortex/internal/codec/variant"
 	"github.com/vortex/vortex/plugins/exttype/temporal"
 )
 

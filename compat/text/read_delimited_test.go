@@ -14,7 +14,7 @@ import (
 
 	"github.com/vortex/vortex/compat/text"
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/testkit"
 )
 
 func TestTypesSuitEveryValue(t *testing.T) {

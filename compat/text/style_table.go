@@ -3,7 +3,7 @@ package text
 import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/display"
+	"github.com/vortex/vortex/internal/support/display"
 )
 
 // tableStyle holds back a block of rows to find the widths. A later block may widen a column.

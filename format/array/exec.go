@@ -11,7 +11,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/internal/pool"
+	"github.com/vortex/vortex/internal/support/pool"
 )
 
 // Exec carries the context, the limits and the memory of one piece of work,

@@ -6,7 +6,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/like"
+	"github.com/vortex/vortex/internal/support/like"
 )
 
 // Predicate is a test of one value against constants: an interval, a set or a LIKE

@@ -14,7 +14,7 @@ import (
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
-	. "github.com/vortex/vortex/internal/testkit"
+	. "github.com/vortex/vortex/internal/test/testkit"
 )
 
 var i32 = dtype.I32.DType()

@@ -8,7 +8,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
-	. "github.com/vortex/vortex/internal/testkit"
+	. "github.com/vortex/vortex/internal/test/testkit"
 )
 
 func TestPrecisionFixesTheWidth(t *testing.T) {

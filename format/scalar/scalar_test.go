@@ -13,7 +13,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
-	. "github.com/vortex/vortex/internal/testkit"
+	. "github.com/vortex/vortex/internal/test/testkit"
 )
 
 func TestDecimalsPrintAndParseExactly(t *testing.T) {

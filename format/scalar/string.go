@@ -8,7 +8,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/variant"
+	"github.com/vortex/vortex/internal/codec/variant"
 )
 
 // Formatter is an extension type that prints its own values. Others print their storage.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/fb"
+	"github.com/vortex/vortex/internal/codec/fb"
 )
 
 // DecodeDType parses a stored dtype. Extension types come back [dtype.Opaque], for a registry to resolve.

@@ -8,7 +8,7 @@ import (
 	flatbuffers "github.com/google/flatbuffers/go"
 
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/fb"
+	"github.com/vortex/vortex/internal/codec/fb"
 )
 
 // Tree is a node and its descendants as they are stored, before any plugin has

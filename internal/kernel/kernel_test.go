@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/vortex/vortex/internal/guard"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/internal/kernel/tier"
+	"github.com/vortex/vortex/internal/test/guard"
 )
 
 // Each test holds every tier, the plain twins too, to a naive model.

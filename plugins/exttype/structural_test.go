@@ -13,8 +13,8 @@ import (
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/arrowconv"
-	"github.com/vortex/vortex/internal/arrowconv/arrowtest"
+	"github.com/vortex/vortex/internal/bridge/arrowconv"
+	"github.com/vortex/vortex/internal/test/arrowtest"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/plugins/encoding/dict"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
-	. "github.com/vortex/vortex/internal/testkit"
+	. "github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/plugins/encoding/decimal"
 	"github.com/vortex/vortex/plugins/exttype/json"

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/support/safely"
 	"github.com/vortex/vortex/plugins/internal/trial"
 	"github.com/vortex/vortex/registry"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
-	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/plugins/exttype/temporal"
 	"github.com/vortex/vortex/plugins/layout/flat"
 	"github.com/vortex/vortex/plugins/plugintest"

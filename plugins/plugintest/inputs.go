@@ -13,9 +13,9 @@ import (
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/compressor"
+	"github.com/vortex/vortex/internal/file/compressor"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/support/safely"
 	"github.com/vortex/vortex/plugins/internal/trial"
 	"github.com/vortex/vortex/registry"
 )

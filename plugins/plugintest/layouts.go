@@ -10,7 +10,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/support/safely"
 	"github.com/vortex/vortex/plugins/internal/trial"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"

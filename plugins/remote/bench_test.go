@@ -18,7 +18,7 @@ import (
 	"github.com/vortex/vortex/examples/xor"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"
 	"github.com/vortex/vortex/writer"

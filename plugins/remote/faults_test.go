@@ -19,7 +19,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"
 	"github.com/vortex/vortex/writer"

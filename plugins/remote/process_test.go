@@ -21,7 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/testkit"
 )
 
 func TestFailuresToStart(t *testing.T) {

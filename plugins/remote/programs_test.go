@@ -20,7 +20,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/registry"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/plugins/layout/flat"
 	"github.com/vortex/vortex/plugins/plugintest"
 	"github.com/vortex/vortex/reader"

@@ -16,7 +16,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/support/safely"
 	"github.com/vortex/vortex/plugins/remote/internal/transport"
 	"github.com/vortex/vortex/registry"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/gorows"
+	"github.com/vortex/vortex/internal/bridge/gorows"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/reader/dataset"
 )

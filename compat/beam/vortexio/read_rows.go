@@ -13,7 +13,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/gorows"
+	"github.com/vortex/vortex/internal/bridge/gorows"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/reader/dataset"
 )

@@ -18,7 +18,7 @@ import (
 
 	"github.com/vortex/vortex/examples/xor"
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/reader/dataset"
 	"github.com/vortex/vortex/registry"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/vortex/vortex/compat/blob"
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/atomicfile"
+	"github.com/vortex/vortex/internal/support/atomicfile"
 	"github.com/vortex/vortex/reader/dataset"
 	"github.com/vortex/vortex/registry"
 	"github.com/vortex/vortex/writer"

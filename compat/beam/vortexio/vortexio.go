@@ -13,7 +13,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/gorows"
+	"github.com/vortex/vortex/internal/bridge/gorows"
 )
 
 // Register lets [Read] and [Write] take rows of type T. Call it in an init function, so that

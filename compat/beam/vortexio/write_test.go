@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/vortex/vortex/compat/blob"
-	"github.com/vortex/vortex/internal/fakestore"
-	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/fakestore"
+	"github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/reader"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/vortex/vortex/internal/guard"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/internal/kernel/lanes"
 	"github.com/vortex/vortex/internal/kernel/tier"
+	"github.com/vortex/vortex/internal/test/guard"
 )
 
 func scrambled(i int) uint64 {

@@ -8,9 +8,9 @@ import (
 	"unsafe"
 
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/intstats"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/internal/patches"
+	"github.com/vortex/vortex/plugins/internal/intstats"
+	"github.com/vortex/vortex/plugins/internal/patches"
 	"github.com/vortex/vortex/registry"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/deliver"
+	"github.com/vortex/vortex/plugins/internal/deliver"
 )
 
 // Match tests the integers against the interval of those that decode into p's.

@@ -16,10 +16,10 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/deliver"
-	"github.com/vortex/vortex/internal/intstats"
 	"github.com/vortex/vortex/internal/kernel/lanes"
-	"github.com/vortex/vortex/internal/patches"
+	"github.com/vortex/vortex/plugins/internal/deliver"
+	"github.com/vortex/vortex/plugins/internal/intstats"
+	"github.com/vortex/vortex/plugins/internal/patches"
 	"github.com/vortex/vortex/registry"
 )
 

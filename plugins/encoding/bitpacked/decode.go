@@ -2,9 +2,9 @@ package bitpacked
 
 import (
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/deliver"
-	"github.com/vortex/vortex/internal/intstats"
 	"github.com/vortex/vortex/internal/kernel/lanes"
+	"github.com/vortex/vortex/plugins/internal/deliver"
+	"github.com/vortex/vortex/plugins/internal/intstats"
 )
 
 // fewRows is the most rows that are quicker to pick out one by one than to unpack with their block.

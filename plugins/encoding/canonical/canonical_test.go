@@ -12,8 +12,8 @@ import (
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/nodetest"
-	. "github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/test/nodetest"
+	. "github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/plugins/encoding/canonical"
 	"github.com/vortex/vortex/plugins/plugintest"
 )

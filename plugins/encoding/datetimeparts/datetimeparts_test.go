@@ -9,7 +9,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/nodetest"
+	"github.com/vortex/vortex/internal/test/nodetest"
 	"github.com/vortex/vortex/plugins/encoding/datetimeparts"
 	"github.com/vortex/vortex/plugins/exttype/temporal"
 	"github.com/vortex/vortex/plugins/plugintest"

@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/intstats"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/plugins/internal/intstats"
 	"github.com/vortex/vortex/registry"
 )
 

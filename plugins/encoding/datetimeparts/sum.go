@@ -4,8 +4,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/deliver"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/plugins/internal/deliver"
 )
 
 // sum is the storage of timestamps, as the sum of their parts.

@@ -4,8 +4,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/deliver"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/plugins/internal/deliver"
 )
 
 // extends reports whether each value is just its top part, extended to the canonical width.

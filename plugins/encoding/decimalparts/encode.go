@@ -3,8 +3,8 @@ package decimalparts
 import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/intstats"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/plugins/internal/intstats"
 	"github.com/vortex/vortex/registry"
 )
 

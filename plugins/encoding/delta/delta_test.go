@@ -8,7 +8,7 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/nodetest"
+	"github.com/vortex/vortex/internal/test/nodetest"
 	"github.com/vortex/vortex/plugins/encoding/delta"
 	"github.com/vortex/vortex/plugins/plugintest"
 	"github.com/vortex/vortex/registry"

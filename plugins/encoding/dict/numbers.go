@@ -7,8 +7,8 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/dictionary"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/plugins/internal/dictionary"
 )
 
 func planNumbers(x *array.Exec, codes []uint16, a array.Fixed, insist bool) *plan {

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/dictionary"
+	"github.com/vortex/vortex/plugins/internal/dictionary"
 )
 
 func planTexts(x *array.Exec, codes []uint16, a *array.Bytes, insist bool) *plan {

@@ -11,7 +11,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/nodetest"
+	"github.com/vortex/vortex/internal/test/nodetest"
 	"github.com/vortex/vortex/plugins/encoding/frame"
 	"github.com/vortex/vortex/plugins/plugintest"
 	"github.com/vortex/vortex/registry"

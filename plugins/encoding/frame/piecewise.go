@@ -5,8 +5,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/intstats"
 	"github.com/vortex/vortex/plugins/encoding/bitpacked"
+	"github.com/vortex/vortex/plugins/internal/intstats"
 	"github.com/vortex/vortex/registry"
 )
 

@@ -21,7 +21,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
-	codec "github.com/vortex/vortex/internal/fsst"
+	codec "github.com/vortex/vortex/internal/codec/fsst"
 	"github.com/vortex/vortex/plugins/encoding/internal/text"
 	"github.com/vortex/vortex/plugins/encoding/varbin"
 	"github.com/vortex/vortex/registry"

@@ -8,8 +8,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/internal/test/treetest"
 	"github.com/vortex/vortex/plugins/encoding/fsst"
-	"github.com/vortex/vortex/plugins/encoding/internal/text/treetest"
 	"github.com/vortex/vortex/plugins/plugintest"
 )
 

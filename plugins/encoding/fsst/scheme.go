@@ -2,7 +2,7 @@ package fsst
 
 import (
 	"github.com/vortex/vortex/format/array"
-	codec "github.com/vortex/vortex/internal/fsst"
+	codec "github.com/vortex/vortex/internal/codec/fsst"
 	"github.com/vortex/vortex/plugins/encoding/internal/text"
 	"github.com/vortex/vortex/registry"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/plugins/encoding/internal/text/treetest"
+	"github.com/vortex/vortex/internal/test/treetest"
 )
 
 // documents returns values of about 2 KB that each repeat most of the one before, as the revisions of a record do.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/container"
-	"github.com/vortex/vortex/internal/fb"
-	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/codec/fb"
+	"github.com/vortex/vortex/internal/file/container"
+	"github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/writer"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
+	codec "github.com/vortex/vortex/internal/codec/onpair"
 	"github.com/vortex/vortex/internal/kernel"
-	codec "github.com/vortex/vortex/internal/onpair"
 	"github.com/vortex/vortex/plugins/encoding/internal/text"
 	"github.com/vortex/vortex/registry"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/compressor"
-	"github.com/vortex/vortex/plugins/encoding/internal/text/treetest"
+	"github.com/vortex/vortex/internal/file/compressor"
+	"github.com/vortex/vortex/internal/test/treetest"
 	"github.com/vortex/vortex/plugins/encoding/onpair"
 	"github.com/vortex/vortex/plugins/plugintest"
 )

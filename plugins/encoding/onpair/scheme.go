@@ -2,7 +2,7 @@ package onpair
 
 import (
 	"github.com/vortex/vortex/format/array"
-	codec "github.com/vortex/vortex/internal/onpair"
+	codec "github.com/vortex/vortex/internal/codec/onpair"
 	"github.com/vortex/vortex/plugins/encoding/internal/text"
 	"github.com/vortex/vortex/registry"
 )

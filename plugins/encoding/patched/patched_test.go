@@ -10,7 +10,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/nodetest"
+	"github.com/vortex/vortex/internal/test/nodetest"
 	"github.com/vortex/vortex/plugins/encoding/patched"
 	"github.com/vortex/vortex/plugins/plugintest"
 )

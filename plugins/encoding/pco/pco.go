@@ -15,7 +15,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
-	codec "github.com/vortex/vortex/internal/pco"
+	codec "github.com/vortex/vortex/internal/codec/pco"
 	"github.com/vortex/vortex/plugins/encoding/internal/blocks"
 	"github.com/vortex/vortex/plugins/encoding/internal/text"
 	"github.com/vortex/vortex/registry"

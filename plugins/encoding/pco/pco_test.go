@@ -7,8 +7,8 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/compressor"
-	"github.com/vortex/vortex/plugins/encoding/internal/text/treetest"
+	"github.com/vortex/vortex/internal/file/compressor"
+	"github.com/vortex/vortex/internal/test/treetest"
 	"github.com/vortex/vortex/plugins/encoding/pco"
 	"github.com/vortex/vortex/plugins/plugintest"
 )

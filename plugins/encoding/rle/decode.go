@@ -5,10 +5,10 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/deliver"
-	"github.com/vortex/vortex/internal/intstats"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/internal/kernel/lanes"
+	"github.com/vortex/vortex/plugins/internal/deliver"
+	"github.com/vortex/vortex/plugins/internal/intstats"
 )
 
 func (a *rle) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {

@@ -15,10 +15,10 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/deliver"
-	"github.com/vortex/vortex/internal/intstats"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/internal/kernel/lanes"
+	"github.com/vortex/vortex/plugins/internal/deliver"
+	"github.com/vortex/vortex/plugins/internal/intstats"
 	"github.com/vortex/vortex/registry"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/deliver"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/plugins/internal/deliver"
 )
 
 func (a *runEnd) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {

@@ -6,9 +6,9 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/intstats"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/internal/patches"
+	"github.com/vortex/vortex/plugins/internal/intstats"
+	"github.com/vortex/vortex/plugins/internal/patches"
 	"github.com/vortex/vortex/registry"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/internal/patches"
+	"github.com/vortex/vortex/plugins/internal/patches"
 )
 
 // runs is the runs that hold some chosen rows.

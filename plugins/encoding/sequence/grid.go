@@ -9,8 +9,8 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/intstats"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/plugins/internal/intstats"
 	"github.com/vortex/vortex/registry"
 )
 

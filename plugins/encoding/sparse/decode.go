@@ -7,9 +7,9 @@ import (
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/deliver"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/internal/patches"
+	"github.com/vortex/vortex/plugins/internal/deliver"
+	"github.com/vortex/vortex/plugins/internal/patches"
 )
 
 func (a *sparse) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {

@@ -15,7 +15,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/patches"
+	"github.com/vortex/vortex/plugins/internal/patches"
 	"github.com/vortex/vortex/registry"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/nodetest"
+	"github.com/vortex/vortex/internal/test/nodetest"
 	"github.com/vortex/vortex/plugins/encoding/sparse"
 	"github.com/vortex/vortex/plugins/plugintest"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
-	codec "github.com/vortex/vortex/internal/variant"
+	codec "github.com/vortex/vortex/internal/codec/variant"
 )
 
 // shredded is variants of which a typed child holds some parts. No plugin writes it as it is.

@@ -27,7 +27,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
-	codec "github.com/vortex/vortex/internal/variant"
+	codec "github.com/vortex/vortex/internal/codec/variant"
 	"github.com/vortex/vortex/registry"
 )
 

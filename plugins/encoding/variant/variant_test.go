@@ -13,8 +13,8 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/internal/test/treetest"
 	"github.com/vortex/vortex/plugins"
-	"github.com/vortex/vortex/plugins/encoding/internal/text/treetest"
 	"github.com/vortex/vortex/plugins/encoding/variant"
 	"github.com/vortex/vortex/plugins/plugintest"
 )

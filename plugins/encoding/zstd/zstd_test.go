@@ -16,10 +16,10 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/compressor"
+	"github.com/vortex/vortex/internal/file/compressor"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/internal/test/treetest"
 	"github.com/vortex/vortex/plugins"
-	"github.com/vortex/vortex/plugins/encoding/internal/text/treetest"
 	"github.com/vortex/vortex/plugins/encoding/zstd"
 	"github.com/vortex/vortex/plugins/plugintest"
 )

@@ -5,7 +5,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/dictionary"
+	"github.com/vortex/vortex/plugins/internal/dictionary"
 	"github.com/vortex/vortex/plugins/layout/chunked"
 	"github.com/vortex/vortex/plugins/layout/flat"
 )

@@ -17,7 +17,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/pool"
+	"github.com/vortex/vortex/internal/support/pool"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/arrowconv"
-	"github.com/vortex/vortex/internal/testkit"
+	"github.com/vortex/vortex/internal/bridge/arrowconv"
+	"github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/plugins/remote/internal/pb"
 )

@@ -16,8 +16,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/arrowconv"
-	"github.com/vortex/vortex/internal/safely"
+	"github.com/vortex/vortex/internal/bridge/arrowconv"
+	"github.com/vortex/vortex/internal/support/safely"
 )
 
 func schemaOf(dt dtype.DType) (*arrow.Schema, error) {

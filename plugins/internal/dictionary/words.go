@@ -1,0 +1,54 @@
+package dictionary
+
+import (
+	"math/bits"
+
+	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/internal/support/pool"
+)
+
+// Words writes the code of each of some values of 1, 2, 4 or 8 bytes, compared by their
+// bits, and returns the distinct ones in order of first appearance. It returns nil
+// if there are more than maxLen.
+func Words(codes []uint16, data []byte, width, maxLen int) []uint64 {
+	switch maxLen = min(maxLen, MaxLen); width {
+	case 1:
+		return words(codes, data, maxLen)
+	case 2:
+		return words(codes, kernel.Cast[uint16](data), maxLen)
+	case 4:
+		return words(codes, kernel.Cast[uint32](data), maxLen)
+	default:
+		return words(codes, kernel.Cast[uint64](data), maxLen)
+	}
+}
+
+func words[T kernel.Unsigned](codes []uint16, values []T, maxLen int) []uint64 {
+	// The table is sized once, for the worst case: at most a quarter full.
+	tableBits := bits.Len(uint(maxLen)) + 2
+	memory := pool.Get(2 << tableBits)
+	defer pool.Put(memory)
+	clear(memory)
+	slots, mask, shift := kernel.Cast[uint16](memory), uint64(1)<<tableBits-1, uint(64-tableBits)&63
+	distinct := make([]uint64, 0, min(maxLen, 1024))
+	codes = codes[:len(values)]
+	for i, v := range values {
+		word := uint64(v)
+		// The golden ratio spreads neighbouring integers evenly; the seed spreads their high bits.
+		const golden = 0x9e3779b97f4a7c15
+		high, _ := bits.Mul64(word>>16*scatter[0], scatter[1])
+		slot := (word*golden + high) >> shift
+		for slots[slot] != 0 && distinct[slots[slot]-1] != word {
+			slot = (slot + 1) & mask
+		}
+		if slots[slot] == 0 {
+			if len(distinct) >= maxLen {
+				return nil
+			}
+			distinct = append(distinct, word)
+			slots[slot] = uint16(len(distinct))
+		}
+		codes[i] = slots[slot] - 1
+	}
+	return distinct
+}
