@@ -117,6 +117,15 @@ func (p *Predicate) Substring() (string, bool) {
 	return p.pattern.Substring()
 }
 
+// Literals returns, if the test is a pattern, the runs of text between its wildcards. A match
+// contains them all, in that order. Do not modify the slice.
+func (p *Predicate) Literals() ([]string, bool) {
+	if p.pattern == nil {
+		return nil, false
+	}
+	return p.pattern.Literals(), true
+}
+
 // Test reports whether one value satisfies p.
 func (p *Predicate) Test(v scalar.Scalar) bool {
 	switch {

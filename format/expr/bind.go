@@ -14,8 +14,9 @@ import (
 
 // Filter is a condition that has been checked against a dtype. It is safe for concurrent use.
 type Filter struct {
-	root    *node
-	columns []Path
+	root       *node
+	columns    []Path
+	conditions []*Condition
 }
 
 // Columns returns the columns that the filter reads. Its other methods number them so.
@@ -30,8 +31,9 @@ type node struct {
 	// predicate is that of a test.
 	predicate *array.Predicate
 	// other and accepts make a comparison of two columns: which of less, equal and greater pass.
-	other   int
-	accepts [3]bool
+	other     int
+	accepts   [3]bool
+	condition *Condition
 }
 
 type nodeKind uint8
@@ -59,7 +61,7 @@ func Bind(e Expr, dt dtype.DType) (*Filter, error) {
 	if err != nil {
 		return nil, fmt.Errorf("filter: %w", err)
 	}
-	return &Filter{root, b.columns}, nil
+	return &Filter{root, b.columns, root.describe(b.columns, nil)}, nil
 }
 
 type binder struct {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/compute"
+	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 )
 
@@ -25,7 +26,10 @@ func (f *Filter) excludes(n *node, stats func(int) *compute.Stats) bool {
 		return !slices.ContainsFunc(n.children, func(child *node) bool { return !f.excludes(child, stats) })
 	default:
 	}
-	s, dt := stats(n.column), f.columns[n.column].DType
+	return n.excludedBy(stats(n.column), f.columns[n.column].DType)
+}
+
+func (n *node) excludedBy(s *compute.Stats, dt dtype.DType) bool {
 	switch {
 	case n.kind == kindNull:
 		return !dt.Nullable() || s != nil && s.Nulls == 0
