@@ -62,6 +62,9 @@ type ExtType struct {
 	// keeping their top-level nullability; Read refuses the forms that it cannot
 	// convert. Without it, storage that differs from the declaration is an error.
 	Upgrade func(x *array.Exec, t dtype.ExtType, stored array.Array) (array.Array, error)
+	// Parse, if set, returns the type whose String is spelled, or nil if the spelling is
+	// another plugin's. A type with no metadata needs none. See [Registry.NamedType].
+	Parse func(spelled string) (dtype.ExtType, error)
 
 	// ArrowName, if set, is the Arrow extension that FromArrow turns into this type.
 	ArrowName string

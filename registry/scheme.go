@@ -23,6 +23,12 @@ type Scheme struct {
 	// Estimate, if set, returns about how many bytes the input would take once the
 	// children are compressed too, or [Skip], or [Sample]. Without it, the compressor samples.
 	Estimate func(x *array.Exec, in *Input) (int, error)
+	// Produces, if set, replaces IDs when a parent rules schemes out: see [wire.Child.Skip].
+	// A dictionary under an ID of your own would list "vortex.dict" too.
+	Produces []format.WireID
+	// OldestReader, if set, is the first release of Rust Vortex that reads the result, where
+	// that is later than its IDs promise. The scheme is not used for an older edition.
+	OldestReader string
 }
 
 // The answers of [Scheme.Estimate] that are not sizes.

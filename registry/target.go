@@ -8,12 +8,14 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/internal/support/quirk"
 )
 
 // Target is a registry under a choice of editions: what a writer may emit.
 type Target struct {
 	registry *Registry
 	enabled  map[any]bool // by format.WireID, format.LayoutID and format.ExtID
+	oldest   string
 }
 
 // Editions returns every edition, oldest first within each family.
@@ -45,9 +47,10 @@ func (r *Registry) Target(editions ...string) (*Target, error) {
 			upTo[e.Family()] = max(upTo[e.Family()], i)
 		}
 	}
-	t := &Target{r, map[any]bool{}}
+	t := &Target{registry: r, enabled: map[any]bool{}}
 	for i, e := range all {
 		if last, ok := upTo[e.Family()]; ok && i <= last {
+			t.oldest = quirk.Later(t.oldest, e.OldestReader)
 			for _, id := range members(e) {
 				t.enabled[id] = true
 			}
@@ -100,6 +103,33 @@ func (t *Target) Registry() *Registry { return t.registry }
 
 // Permits reports whether the wire ID may be written.
 func (t *Target) Permits(id format.WireID) bool { return t.enabled[id] }
+
+// OldestReader returns the first release of Rust Vortex that reads all the enabled editions
+// that are frozen. What is written has to suit it. It is empty if t is nil, or none is frozen.
+func (t *Target) OldestReader() string {
+	if t == nil {
+		return ""
+	}
+	return t.oldest
+}
+
+// RequireScheme returns a [format.ErrEdition] that names the edition needed, unless t permits all that s does.
+func (t *Target) RequireScheme(s Scheme) error {
+	for _, id := range s.IDs {
+		if err := Require(t, id); err != nil {
+			return err
+		}
+	}
+	if !quirk.Quirk(s.OldestReader).Affects(t.oldest) {
+		return nil
+	}
+	for _, e := range t.registry.Editions() {
+		if quirk.Compare(e.OldestReader, s.OldestReader) >= 0 {
+			return fmt.Errorf("%w: %s needs edition %s", format.ErrEdition, s.Name, e.Name)
+		}
+	}
+	return fmt.Errorf("%w: %s needs an edition for Rust Vortex %s", format.ErrEdition, s.Name, s.OldestReader)
+}
 
 // Parts turns the top level of a into a node, by the first of its encoding's write
 // plugins that accepts it under an enabled ID. If one accepts it only under another

@@ -108,10 +108,8 @@ func (p *plan) force(dt dtype.DType, f forcedScheme) error {
 	if err != nil {
 		return err
 	}
-	for _, id := range scheme.IDs {
-		if err := registry.Require(p.target, id); err != nil {
-			return fmt.Errorf("scheme %s: %w", scheme.Name, err)
-		}
+	if err := p.target.RequireScheme(scheme); err != nil {
+		return fmt.Errorf("scheme %s: %w", scheme.Name, err)
 	}
 	names := []string{f.column}
 	if _, err := dt.FieldIndex(f.column); err != nil && strings.Contains(f.column, ".") {

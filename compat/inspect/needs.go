@@ -5,6 +5,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/internal/support/quirk"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -30,7 +31,7 @@ var kindIDs = map[dtype.Kind]format.WireID{
 // findNeeds takes the release that the file needs for other reasons than its editions, if any.
 func findNeeds(r *registry.Registry, s *Summary, stored dtype.DType, release string) Needs {
 	oldest := format.Editions()[0]
-	n := Needs{Edition: oldest.Name, OtherEditions: []string{}, OldestReader: later(oldest.OldestReader, release), Unlisted: []string{}}
+	n := Needs{Edition: oldest.Name, OtherEditions: []string{}, OldestReader: quirk.Later(oldest.OldestReader, release), Unlisted: []string{}}
 	wireIDs := slices.Clone(s.WireIDs)
 	walkType(stored, func(dt dtype.DType) {
 		if id, ok := kindIDs[dt.Kind()]; ok {
@@ -46,7 +47,7 @@ func findNeeds(r *registry.Registry, s *Summary, stored dtype.DType, release str
 	for _, edition := range r.Editions() {
 		if needed[edition.Name] {
 			newest[edition.Family()] = edition.Name
-			n.OldestReader, promised = later(n.OldestReader, edition.OldestReader), promised && edition.OldestReader != ""
+			n.OldestReader, promised = quirk.Later(n.OldestReader, edition.OldestReader), promised && edition.OldestReader != ""
 		}
 	}
 	for family, name := range newest {

@@ -4,34 +4,34 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/internal/support/quirk"
 	"github.com/vortex/vortex/internal/support/safely"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"
 )
 
-// Some files need a later release of Rust Vortex than their editions promise. This file has the
-// cases, each with the first of 0.36, 0.40, 0.42, 0.54 and 0.64 that was seen to read it.
+// Some files need a later release of Rust Vortex than their editions promise. This file finds in
+// them the forms that package quirk lists.
 
 // releaseForListed returns the release that the footer's IDs need, whether or not they are used.
 func releaseForListed(file *reader.File) (release string) {
-	const ignoresUnused = "0.64"
+	ignoresUnused := quirk.UnusedID.FixedIn()
 	for _, id := range file.ArrayIDs() {
 		edition, _ := registry.EditionOf(file.Registry(), id)
-		release = later(release, cmp.Or(edition.OldestReader, ignoresUnused))
+		release = quirk.Later(release, cmp.Or(edition.OldestReader, ignoresUnused))
 	}
-	return slices.MinFunc([]string{release, ignoresUnused}, compareReleases)
+	return slices.MinFunc([]string{release, ignoresUnused}, quirk.Compare)
 }
 
 // releaseForLayout returns the release that the form of a layout needs, if any.
 func releaseForLayout(n *layout.Node) string {
 	if n.Stored.ID == "vortex.struct" && len(n.Stored.Children) > len(n.DType.Fields()) { // it has a validity
-		return "0.64"
+		return quirk.StructLayoutValidity.FixedIn()
 	}
 	return ""
 }
@@ -42,17 +42,17 @@ func releaseForArray(ctx context.Context, file *reader.File, n *layout.Node, tre
 	tree.Walk(func(t *wire.Tree) {
 		switch isCodec := t.ID == "vortex.pco" || t.ID == "vortex.zstd"; {
 		case t.ID == "vortex.fsst" && len(t.Buffers) > 2:
-			release = later(release, "0.64")
+			release = quirk.Later(release, quirk.FSSTWithThreeBuffers.FixedIn())
 		case isCodec && len(t.Children) > 0: // it has nulls
-			release = later(release, "0.54")
+			release = quirk.Later(release, quirk.CodecWithNulls.FixedIn())
 		case isCodec:
-			release = later(release, "0.42")
+			release = quirk.Later(release, quirk.Codec.FixedIn())
 		case t.ID == sequenceID:
 			hasSequence = true
 		}
 	})
 	if hasSequence && hasNullableSequence(ctx, file, n, tree) {
-		return later(release, "0.42")
+		return quirk.Later(release, quirk.NullableSequence.FixedIn())
 	}
 	return release
 }
@@ -72,14 +72,4 @@ func hasNullableSequence(ctx context.Context, file *reader.File, n *layout.Node,
 		}
 	}
 	return false
-}
-
-// later returns the later of two releases. An empty one is the earliest.
-func later(a, b string) string { return slices.MaxFunc([]string{a, b}, compareReleases) }
-
-// compareReleases puts "0.84" before "0.100".
-func compareReleases(a, b string) int {
-	return slices.CompareFunc(strings.Split(a, "."), strings.Split(b, "."), func(a, b string) int {
-		return cmp.Or(len(a)-len(b), strings.Compare(a, b))
-	})
 }

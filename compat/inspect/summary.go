@@ -14,6 +14,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/internal/support/quirk"
 	"github.com/vortex/vortex/reader"
 )
 
@@ -72,7 +73,7 @@ func Summarize(ctx context.Context, file *reader.File) (*Summary, error) {
 		}
 		s.Columns, s.OtherBytes = append(s.Columns, column), max(0, s.OtherBytes-used.bytes)
 	}
-	s.Needs = findNeeds(file.Registry(), s, file.Layout().DType, later(c.release, releaseForListed(file)))
+	s.Needs = findNeeds(file.Registry(), s, file.Layout().DType, quirk.Later(c.release, releaseForListed(file)))
 	return s, nil
 }
 
@@ -135,7 +136,7 @@ const (
 
 func (c *census) visit(ctx context.Context, n *layout.Node, column int, index bool) error {
 	c.layoutIDs.add(n.Stored.ID)
-	c.release = later(c.release, releaseForLayout(n))
+	c.release = quirk.Later(c.release, releaseForLayout(n))
 	index = index || n.Role == layout.Index
 	if err := c.visitSegments(ctx, n, column, index); err != nil {
 		if column >= 0 {
@@ -165,7 +166,7 @@ func (c *census) visitSegments(ctx context.Context, n *layout.Node, column int, 
 	trees, err := readTrees(ctx, c.file, n)
 	for _, tree := range trees {
 		c.addIDs(tree)
-		c.release = later(c.release, releaseForArray(ctx, c.file, n, tree))
+		c.release = quirk.Later(c.release, releaseForArray(ctx, c.file, n, tree))
 		switch {
 		case index:
 		case column >= 0:

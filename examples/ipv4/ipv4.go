@@ -2,7 +2,10 @@
 package ipv4
 
 import (
+	"encoding/binary"
+	"errors"
 	"fmt"
+	"net/netip"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
@@ -33,6 +36,15 @@ func (ipv4) String() string       { return "ipv4" }
 
 // FormatValue makes the type a [scalar.Formatter].
 func (ipv4) FormatValue(storage scalar.Scalar) string { return Address(storage.Bits()).String() }
+
+// ParseValue makes the type a [scalar.Parser].
+func (ipv4) ParseValue(text string) (scalar.Scalar, error) {
+	address, err := netip.ParseAddr(text)
+	if err != nil || !address.Is4() {
+		return scalar.Scalar{}, errors.New("write it as 192.0.2.1")
+	}
+	return scalar.Of(binary.BigEndian.Uint32(address.AsSlice())), nil
+}
 
 // Address is a value of the type, as a field of a Go row.
 type Address uint32

@@ -25,7 +25,9 @@ type Child struct {
 	Array array.Array
 	// Keep stops the compressor from encoding the array. Its own children are still compressed.
 	Keep bool
-	// Skip names schemes that cannot pay on this array, to save trying them.
+	// Skip rules out schemes that cannot pay on this array, to save trying them. A wire ID
+	// rules out every scheme that produces it, whoever wrote that; a name rules out one.
+	// Entries that match nothing are ignored.
 	Skip []string
 }
 

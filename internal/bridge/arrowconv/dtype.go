@@ -1,14 +1,13 @@
 package arrowconv
 
 import (
-	"encoding/binary"
-	"math"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/plugins/exttype/temporal"
 )
 
 // Resolver finds extension types. A *registry.Registry is one.
@@ -123,26 +122,30 @@ func (r typeReader) structOf(fields []arrow.Field) (dtype.DType, error) {
 	return dtype.Struct(out...), nil
 }
 
+// temporal gives a temporal type as the registry reads it.
 func (r typeReader) temporal(t arrow.DataType) (dtype.DType, error) {
-	unit := func(u arrow.TimeUnit) []byte { return []byte{byte(slices.Index(units[:], u))} }
-	i32, i64 := dtype.I32.DType(), dtype.I64.DType()
+	dt, err := temporalDType(t)
+	if err != nil {
+		return dt, err
+	}
+	return r.byID(dt.Ext().ID(), dt.Ext().Metadata(), dt.Storage())
+}
+
+func temporalDType(t arrow.DataType) (dtype.DType, error) {
+	unit := func(u arrow.TimeUnit) temporal.Unit { return temporal.Unit(slices.Index(units[:], u)) }
 	switch t := t.(type) {
 	case *arrow.Date32Type:
-		return r.byID(dateID, []byte{days}, i32)
+		return temporal.Date(temporal.Days)
 	case *arrow.Date64Type:
-		return r.byID(dateID, unit(arrow.Millisecond), i64)
+		return temporal.Date(temporal.Milliseconds)
 	case *arrow.Time32Type:
-		return r.byID(timeID, unit(t.Unit), i32)
+		return temporal.Time(unit(t.Unit))
 	case *arrow.Time64Type:
-		return r.byID(timeID, unit(t.Unit), i64)
+		return temporal.Time(unit(t.Unit))
 	case *arrow.DurationType:
-		return r.byID(durationID, unit(t.Unit), i64)
+		return temporal.Duration(unit(t.Unit))
 	case *arrow.TimestampType:
-		if len(t.TimeZone) > math.MaxUint16 {
-			return dtype.DType{}, format.Invalidf("the time zone is %d bytes long", len(t.TimeZone))
-		}
-		metadata := binary.LittleEndian.AppendUint16(unit(t.Unit), uint16(len(t.TimeZone)))
-		return r.byID(timestampID, append(metadata, t.TimeZone...), i64)
+		return temporal.Timestamp(unit(t.Unit), t.TimeZone)
 	default:
 		return dtype.DType{}, format.Unsupportedf("Vortex cannot hold the Arrow type %s", t)
 	}

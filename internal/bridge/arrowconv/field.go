@@ -7,6 +7,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/plugins/exttype/temporal"
 )
 
 // ValueColumn names the one column of a dtype that is not a struct.
@@ -109,7 +110,7 @@ func listType(dt dtype.DType) (arrow.DataType, error) {
 
 func extensionField(f arrow.Field, dt dtype.DType) (arrow.Field, error) {
 	ext := dt.Ext()
-	if f.Type = temporalType(ext); f.Type != nil && dt.Storage().IsInteger() && holds(f.Type, dt.Storage()) {
+	if f.Type = temporalType(dt); f.Type != nil && dt.Storage().IsInteger() && holds(f.Type, dt.Storage()) {
 		return f, nil
 	}
 	f, err := Field(f.Name, dt.Storage())
@@ -129,28 +130,25 @@ func extensionField(f arrow.Field, dt dtype.DType) (arrow.Field, error) {
 	return WithExtension(f, name, metadata), nil
 }
 
-// temporalType returns Arrow's own type for ext, or nil if it has none.
-func temporalType(ext dtype.ExtType) arrow.DataType {
-	id, metadata := ext.ID(), ext.Metadata()
-	if id == dateID && len(metadata) > 0 && metadata[0] == days {
+// temporalType returns Arrow's own type for dt, or nil if it has none.
+func temporalType(dt dtype.DType) arrow.DataType {
+	t, ok := temporal.Stored(dt)
+	if !ok {
+		return nil
+	}
+	if t.Unit() == temporal.Days {
 		return arrow.FixedWidthTypes.Date32
 	}
-	if len(metadata) == 0 || int(metadata[0]) >= len(units) {
-		return nil
-	}
-	const zoneStart = 3 // after the unit and the zone's length
-	switch unit := units[metadata[0]]; {
-	case id == dateID && unit == arrow.Millisecond:
+	switch unit := units[t.Unit()]; {
+	case t.ID() == temporal.DateID:
 		return arrow.FixedWidthTypes.Date64
-	case id == timeID && unit <= arrow.Millisecond:
+	case t.ID() == temporal.TimeID && unit <= arrow.Millisecond:
 		return &arrow.Time32Type{Unit: unit}
-	case id == timeID:
+	case t.ID() == temporal.TimeID:
 		return &arrow.Time64Type{Unit: unit}
-	case id == durationID:
+	case t.ID() == temporal.DurationID:
 		return &arrow.DurationType{Unit: unit}
-	case id == timestampID && len(metadata) >= zoneStart:
-		return &arrow.TimestampType{Unit: unit, TimeZone: string(metadata[zoneStart:])}
 	default:
-		return nil
+		return &arrow.TimestampType{Unit: unit, TimeZone: t.Zone()}
 	}
 }

@@ -11,11 +11,7 @@ import (
 
 // The extension types that Arrow has types of its own for, or special rules.
 const (
-	dateID      format.ExtID = "vortex.date"
-	timeID      format.ExtID = "vortex.time"
-	timestampID format.ExtID = "vortex.timestamp"
-	durationID  format.ExtID = "vortex.duration"
-	jsonID      format.ExtID = "vortex.json"
+	jsonID format.ExtID = "vortex.json"
 
 	variantName = "arrow.parquet.variant"
 
@@ -23,10 +19,8 @@ const (
 	metadataKey = "ARROW:extension:metadata"
 )
 
-// units is indexed by the first byte of a temporal type's metadata. Days come next.
+// units is indexed by a [temporal.Unit] below days.
 var units = [...]arrow.TimeUnit{arrow.Nanosecond, arrow.Microsecond, arrow.Millisecond, arrow.Second}
-
-const days = 4
 
 var primitives = [...]arrow.DataType{
 	dtype.U8: arrow.PrimitiveTypes.Uint8, dtype.U16: arrow.PrimitiveTypes.Uint16,

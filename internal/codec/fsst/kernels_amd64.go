@@ -8,7 +8,7 @@ import (
 	"github.com/vortex/vortex/internal/kernel/tier"
 )
 
-//go:generate go run -C _generate . -out ../asm_amd64.s
+//go:generate go run -C ../../kernel/_generate ./fsst -out ../../codec/fsst/asm_amd64.s
 
 func (t *Table) decodeWide(dst, codes []byte) (read, written int, flags info) {
 	const group, detour = 16, 256

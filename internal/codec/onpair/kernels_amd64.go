@@ -7,7 +7,7 @@ import (
 	"github.com/vortex/vortex/internal/kernel/tier"
 )
 
-//go:generate go run -C _generate . -out ../asm_amd64.s
+//go:generate go run -C ../../kernel/_generate ./onpair -out ../../codec/onpair/asm_amd64.s
 
 func decodeWide(dst []byte, codes []uint16, bytes []byte, offsets []uint32) (read, written int) {
 	if tier.Current >= tier.AVX2 && len(codes) >= 8 && len(offsets) > 1 {

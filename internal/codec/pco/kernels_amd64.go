@@ -2,18 +2,13 @@
 
 package pco
 
-import "golang.org/x/sys/cpu"
+import "github.com/vortex/vortex/internal/kernel/tier"
 
-//go:generate go run -C _generate . -out ../asm_amd64.s -stubs ../asm_amd64.go -pkg pco
-
-var (
-	useBMI2   = cpu.X86.HasBMI2
-	useAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VBMI2
-)
+//go:generate go run -C ../../kernel/_generate ./pco -out ../../codec/pco/asm_amd64.s -stubs ../../codec/pco/asm_amd64.go -pkg pco
 
 // vectored returns how many of n latents the AVX-512 kernels take.
 func vectored(n int) int {
-	if !useAVX512 {
+	if tier.Current < tier.AVX512 {
 		return 0
 	}
 	return n &^ 7
@@ -21,7 +16,7 @@ func vectored(n int) int {
 
 func readBins(b *batch, n int, t *ansTable, states *[lanes]uint32, src []byte, pos uint) uint {
 	done := 0
-	if useBMI2 && n >= lanes {
+	if tier.Current >= tier.AVX2 && n >= lanes {
 		done = n &^ (lanes - 1)
 		pos = readBinsBMI2(&b.latents[0], done, (*uint32)(&t.nodes[0]), &t.lowers[0], states, &src[0], pos)
 	}
@@ -29,7 +24,7 @@ func readBins(b *batch, n int, t *ansTable, states *[lanes]uint32, src []byte, p
 }
 
 func readOffsets(dst *[batchSize]uint64, bins *batch, n int, widest uint8, src []byte, pos uint) uint {
-	if !useAVX512 && useBMI2 && widest <= maxWordBits {
+	if tier.Current == tier.AVX2 && widest <= maxWordBits {
 		return readShortOffsetsBMI2(&dst[0], &bins.latents[0], n, &src[0], pos)
 	}
 	done := vectored(n)

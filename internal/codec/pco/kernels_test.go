@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/vortex/vortex/internal/kernel/tier"
 )
 
 // These tests compare the kernels that this processor uses with their plain Go twins.
@@ -17,6 +19,16 @@ func randomWords(r *rand.Rand, n int) []uint64 {
 		words[i] = r.Uint64()>>r.IntN(64) ^ []uint64{0, 1 << 63, 1 << 31, 1<<63 - 1, 1<<31 - 1}[r.IntN(5)]
 	}
 	return words
+}
+
+func TestLowerTiers(t *testing.T) {
+	best := tier.Current
+	for current := range tier.Each {
+		if current < best {
+			t.Run(current.String()+" kernels", TestReadKernelsMatchTheirTwins)
+			t.Run(current.String()+" goldens", TestDecodesWhatTheCrateWrote)
+		}
+	}
 }
 
 func TestReadKernelsMatchTheirTwins(t *testing.T) {

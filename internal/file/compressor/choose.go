@@ -71,7 +71,7 @@ func (j job) candidates(in *registry.Input, skip []string, at place) ([]candidat
 	sampler := sampler{job: j, whole: in, at: at}
 	for i := range j.schemes {
 		s := &j.schemes[i]
-		if !s.Accepts(in.Array.DType()) || slices.Contains(skip, s.Name) {
+		if !s.Accepts(in.Array.DType()) || isSkipped(s, skip) {
 			continue
 		}
 		c, err := j.estimate(s, &sampler)
@@ -81,7 +81,8 @@ func (j job) candidates(in *registry.Input, skip []string, at place) ([]candidat
 		if c.size < 0 {
 			continue
 		}
-		if candidates = append(candidates, c); c.size <= tiny {
+		candidates = append(candidates, c)
+		if c.size <= tiny {
 			return candidates, nil
 		}
 	}
@@ -91,6 +92,17 @@ func (j job) candidates(in *registry.Input, skip []string, at place) ([]candidat
 		return candidates, err
 	}
 	return candidates, nil
+}
+
+// isSkipped reports whether skip has the scheme's name, or an ID that it produces.
+func isSkipped(s *registry.Scheme, skip []string) bool {
+	produces := s.Produces
+	if produces == nil {
+		produces = s.IDs
+	}
+	return slices.ContainsFunc(skip, func(entry string) bool {
+		return entry == s.Name || slices.Contains(produces, format.WireID(entry))
+	})
 }
 
 // tiny is a size that leaves nothing to gain from asking further schemes.

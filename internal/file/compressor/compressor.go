@@ -33,7 +33,7 @@ type Compressor struct {
 func New(target *registry.Target, compact bool) *Compressor {
 	c := &Compressor{target: target, compact: compact}
 	for _, s := range target.Registry().Schemes() {
-		if (compact || !s.Compact) && !slices.ContainsFunc(s.IDs, func(id format.WireID) bool { return !target.Permits(id) }) {
+		if (compact || !s.Compact) && target.RequireScheme(s) == nil {
 			c.schemes = append(c.schemes, s)
 		}
 	}
@@ -81,7 +81,8 @@ type place struct {
 
 func (j job) compress(child wire.Child, at place) (*wire.Tree, error) {
 	a := child.Array
-	if at.depth++; at.depth >= j.x.Limits().MaxDepth {
+	at.depth++
+	if at.depth >= j.x.Limits().MaxDepth {
 		return nil, format.Limitf("encodings nest more than %d deep (MaxDepth)", j.x.Limits().MaxDepth)
 	}
 	if err := j.x.Context().Err(); err != nil {
@@ -166,7 +167,7 @@ func (j job) encode(s *registry.Scheme, in *registry.Input, at place) (*wire.Tre
 	at.cascade, at.forced, at.path = at.cascade+1, nil, at.path+"/"+s.Name
 	return j.assemble(parts, at, func(child *wire.Child, _ *place) {
 		if child.Array.DType().SameValues(dt) {
-			child.Skip = append(slices.Clip(child.Skip), s.Name)
+			child.Skip = append(slices.Clip(child.Skip), s.Name, string(parts.ID))
 		}
 	})
 }

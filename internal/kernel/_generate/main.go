@@ -1,5 +1,5 @@
 // Command _generate writes the amd64 assembly of package kernel or of package lanes,
-// as -pkg chooses.
+// as -pkg chooses. The commands below it write that of the codecs.
 //
 // A routine holds one loop for each width and picks among them itself, so Go calls it
 // directly, and its arguments do not escape as they would through a table of functions.

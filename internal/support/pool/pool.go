@@ -26,7 +26,9 @@ func classOf(n int) (class, size int) {
 }
 
 // Get returns n bytes of arbitrary content, aligned to at least 8.
-func Get(n int) []byte {
+func Get(n int) []byte { return poisoned(get(n)) }
+
+func get(n int) []byte {
 	if n < Smallest || n > largest {
 		return make([]byte, n, (n+15)&^15)
 	}
@@ -43,7 +45,7 @@ func Put(b []byte) {
 		return
 	}
 	if class, size := classOf(cap(b)); size == cap(b) {
-		classes[class].Put(unsafe.SliceData(b))
+		classes[class].Put(unsafe.SliceData(poisoned(b[:size])))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/scalar"
+	_ "github.com/vortex/vortex/internal/test/poison" // for every test that uses this package
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )

@@ -12,6 +12,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/file/compressor"
+	_ "github.com/vortex/vortex/internal/test/poison" // for every test that uses this package
 	"github.com/vortex/vortex/internal/test/texttest"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/registry"

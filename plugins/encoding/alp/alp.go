@@ -19,7 +19,7 @@ import (
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/plugins/internal/deliver"
-	"github.com/vortex/vortex/plugins/internal/patches"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -42,7 +42,7 @@ type alp struct {
 	array.Base
 	exponents
 	integers array.Array
-	patches  *patches.Patches
+	patches  *toolkit.Patches
 	last     atomic.Pointer[translation]
 }
 
@@ -62,7 +62,7 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Require(max(a.e, a.f) <= maxExponent(n.DType.Width()), "exponents %d and %d are too large for %s", a.e, a.f, n.DType)
 	a.integers = n.Child(0, integerType(n.DType), n.Len)
 	var next int
-	a.patches, next = patches.Read(n, 3, 1, n.DType)
+	a.patches, next = toolkit.ReadPatches(n, 3, 1, n.DType)
 	n.Expect(0, next, next)
 	return a, nil
 }

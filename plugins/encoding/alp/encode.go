@@ -9,8 +9,8 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/plugins/internal/intstats"
-	"github.com/vortex/vortex/plugins/internal/patches"
+	"github.com/vortex/vortex/plugins/internal/positions"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -75,7 +75,7 @@ func search[F kernel.Float](values []F, limit int) choice {
 func draw[F kernel.Float](values []F, count int) []F {
 	sample := make([]F, min(count, len(values)))
 	for i := range sample {
-		sample[i] = values[intstats.SampleRow(i, len(sample), len(values))]
+		sample[i] = values[toolkit.SampleRow(i, len(sample), len(values))]
 	}
 	return sample
 }
@@ -104,7 +104,7 @@ func estimate(_ *array.Exec, in *registry.Input) (int, error) {
 		return registry.Skip, nil
 	}
 	size := int(int64(c.bits) * int64(in.Array.Len()) / int64(8*c.sampled))
-	return size + 2*intstats.LeafSize + intstats.ValiditySize(in.Array.(array.Fixed).Validity()), nil
+	return size + 2*toolkit.LeafSize + toolkit.ValiditySize(in.Array.(array.Fixed).Validity()), nil
 }
 
 func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
@@ -124,11 +124,11 @@ func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
 	if a.integers, err = array.NewFixed(integerType(dt), data, values.Validity()); err != nil {
 		return nil, err
 	}
-	exceptions, err := patches.Pick(x, values, missed, 0)
+	exceptions, err := positions.Pick(x, values, missed, 0)
 	if err != nil {
 		return nil, err
 	}
-	a.patches, err = patches.New(x, a.Len(), missed, exceptions)
+	a.patches, err = toolkit.NewPatches(x, a.Len(), missed, exceptions)
 	return a, err
 }
 

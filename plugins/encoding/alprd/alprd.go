@@ -21,7 +21,7 @@ import (
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/plugins/internal/deliver"
-	"github.com/vortex/vortex/plugins/internal/patches"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -47,7 +47,7 @@ type alprd struct {
 	rightBits     int
 	dictionary    []uint16
 	codes, rights array.Array
-	patches       *patches.Patches
+	patches       *toolkit.Patches
 }
 
 func accepts(dt dtype.DType) bool { return dt.IsFloat() && dt.Width() >= 4 }
@@ -73,7 +73,7 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	}
 	a.codes, a.rights = n.Child(0, codeType, n.Len), n.Child(1, rightType(n.DType), n.Len)
 	var next int
-	a.patches, next = patches.Read(n, 5, 2, codeType)
+	a.patches, next = toolkit.ReadPatches(n, 5, 2, codeType)
 	n.Expect(0, next, next+1)
 	return a, nil
 }
@@ -85,7 +85,7 @@ func write(_ *array.Exec, a *alprd) (*wire.Parts, error) {
 	}
 	parts := &wire.Parts{
 		Metadata: wire.Message{}.Count(1, a.rightBits).Count(2, len(dictionary)).Uints(3, dictionary).PType(4, a.codes.DType()),
-		Children: []wire.Child{{Array: a.codes, Skip: []string{"dict"}}, {Array: a.rights, Skip: []string{"dict"}}},
+		Children: []wire.Child{{Array: a.codes, Skip: []string{"vortex.dict"}}, {Array: a.rights, Skip: []string{"vortex.dict"}}},
 	}
 	a.patches.Write(parts, 5)
 	return parts, nil

@@ -11,8 +11,7 @@ import (
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/plugins/internal/deliver"
-	"github.com/vortex/vortex/plugins/internal/intstats"
-	"github.com/vortex/vortex/plugins/internal/patches"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -32,7 +31,7 @@ func choose(in *registry.Input) cut {
 		n, width := a.Len(), a.DType().Width()
 		tops := make([]uint16, min(n, 256))
 		for i := range tops {
-			tops[i] = uint16(deliver.Word(a.Data(), width, intstats.SampleRow(i, len(tops), n)) >> (8*width - maxLeftBits))
+			tops[i] = uint16(deliver.Word(a.Data(), width, toolkit.SampleRow(i, len(tops), n)) >> (8*width - maxLeftBits))
 		}
 		slices.Sort(tops)
 		best := cut{size: math.MaxInt}
@@ -40,9 +39,9 @@ func choose(in *registry.Input) cut {
 			c, covered := cut{rightBits: 8*width - leftBits}, 0
 			for _, t := range commonest(tops, maxLeftBits-leftBits) {
 				c.dictionary, covered = append(c.dictionary, t.left), covered+t.count
-				size := wire.NodeOverhead + intstats.PackedSize(n, c.rightBits, width) + intstats.PackedSize(n, bits.Len(uint(len(c.dictionary)-1)), 2)
+				size := wire.NodeOverhead + toolkit.PackedSize(n, c.rightBits, width) + toolkit.PackedSize(n, bits.Len(uint(len(c.dictionary)-1)), 2)
 				if missed := int(int64(len(tops)-covered) * int64(n) / int64(len(tops))); missed > 0 {
-					size += intstats.IndexSize(missed, n) + intstats.PackedSize(missed, leftBits, 2)
+					size += toolkit.IndexSize(missed, n) + toolkit.PackedSize(missed, leftBits, 2)
 				}
 				if c.size = size; size < best.size {
 					best = c
@@ -77,7 +76,7 @@ func commonest(tops []uint16, drop int) []tally {
 }
 
 func estimate(_ *array.Exec, in *registry.Input) (int, error) {
-	return choose(in).size + intstats.ValiditySize(in.Array.(array.Fixed).Validity()), nil
+	return choose(in).size + toolkit.ValiditySize(in.Array.(array.Fixed).Validity()), nil
 }
 
 func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
@@ -111,7 +110,7 @@ func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
 	var errs [3]error
 	a.codes, errs[0] = array.NewFixed(dtype.U16.DType().WithNullable(dt.Nullable()), kernel.Bytes(codes), values.Validity())
 	a.rights, errs[1] = array.NewFixed(rightType(dt), rights, array.Validity{})
-	a.patches, errs[2] = patches.New(x, a.Len(), missed, array.FromSlice(lefts))
+	a.patches, errs[2] = toolkit.NewPatches(x, a.Len(), missed, array.FromSlice(lefts))
 	return a, errors.Join(errs[:]...)
 }
 

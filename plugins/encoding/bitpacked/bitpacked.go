@@ -19,7 +19,7 @@ import (
 	"github.com/vortex/vortex/internal/kernel/lanes"
 	"github.com/vortex/vortex/plugins/internal/deliver"
 	"github.com/vortex/vortex/plugins/internal/intstats"
-	"github.com/vortex/vortex/plugins/internal/patches"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -44,7 +44,7 @@ type packed struct {
 	array.Base
 	blocks       []byte
 	bits, offset int
-	patches      *patches.Patches
+	patches      *toolkit.Patches
 	valid        array.Array
 }
 
@@ -61,7 +61,7 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 		n.Values(0, intstats.Blocks(a.offset+n.Len), lanes.BlockBytes(a.bits))
 	}
 	var next int
-	a.patches, next = patches.Read(n, 3, 0, n.DType)
+	a.patches, next = toolkit.ReadPatches(n, 3, 0, n.DType)
 	n.Expect(1, next, next+1)
 	a.valid = n.Valid(next)
 	return a, nil

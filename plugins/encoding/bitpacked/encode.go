@@ -8,7 +8,8 @@ import (
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/internal/kernel/lanes"
 	"github.com/vortex/vortex/plugins/internal/intstats"
-	"github.com/vortex/vortex/plugins/internal/patches"
+	"github.com/vortex/vortex/plugins/internal/positions"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -43,21 +44,21 @@ func Pack(x *array.Exec, a array.Fixed, base uint64, bits int) (array.Array, err
 	return out, err
 }
 
-func outliers(x *array.Exec, a array.Fixed, base uint64, bits int) (*patches.Patches, error) {
+func outliers(x *array.Exec, a array.Fixed, base uint64, bits int) (*toolkit.Patches, error) {
 	outside, err := intstats.Outside(x, a, base, 1<<bits-1)
 	if err != nil {
 		return nil, err
 	}
 	defer x.Free(outside.Bytes())
-	positions, err := patches.Ones(x, a.Validity().Mask(outside))
-	if err != nil || len(positions) == 0 {
+	patched, err := positions.Ones(x, a.Validity().Mask(outside))
+	if err != nil || len(patched) == 0 {
 		return nil, err
 	}
-	values, err := patches.Pick(x, a, positions, base)
+	values, err := positions.Pick(x, a, patched, base)
 	if err != nil {
 		return nil, err
 	}
-	return patches.New(x, a.Len(), positions, values)
+	return toolkit.NewPatches(x, a.Len(), patched, values)
 }
 
 func estimate(x *array.Exec, in *registry.Input) (int, error) {

@@ -10,10 +10,13 @@
 package datetimeparts
 
 import (
+	"time"
+
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/plugins/exttype/temporal"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -39,14 +42,11 @@ func Plugin() registry.Plugin {
 
 // ticksInSecond returns that of a timestamp type, and zero for any other.
 func ticksInSecond(dt dtype.DType) int64 {
-	if dt.Kind() != dtype.KindExtension || dt.Ext().ID() != "vortex.timestamp" || !dt.Storage().SameValues(dtype.I64.DType()) {
+	t, ok := temporal.Stored(dt)
+	if !ok || t.ID() != temporal.TimestampID {
 		return 0
 	}
-	byUnit := [...]int64{1e9, 1e6, 1e3, 1}
-	if metadata := dt.Ext().Metadata(); len(metadata) > 0 && int(metadata[0]) < len(byUnit) {
-		return byUnit[metadata[0]]
-	}
-	return 0
+	return int64(time.Second / t.Unit().Duration())
 }
 
 // timestamps is the array as stored. It decodes to the extension type over its sum.

@@ -5,7 +5,9 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/internal/support/quirk"
 	"github.com/vortex/vortex/plugins/internal/intstats"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -25,7 +27,7 @@ func estimate(x *array.Exec, in *registry.Input) (int, error) {
 	grain, least, most := min(ticks, 1000), ticks, -ticks
 	all, probes, fine := array.Values[int64](values), min(values.Len(), 64), 0
 	for i := range probes {
-		if row := intstats.SampleRow(i, probes, len(all)); values.Validity().IsValid(row) && all[row]%grain != 0 {
+		if row := toolkit.SampleRow(i, probes, len(all)); values.Validity().IsValid(row) && all[row]%grain != 0 {
 			fine, least, most = fine+1, min(least, all[row]%ticks), max(most, all[row]%ticks)
 		}
 	}
@@ -49,8 +51,7 @@ func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
 	if !split(days, seconds, fractions, array.Values[int64](values), v, ticksInSecond(dt)) {
 		return nil, nil
 	}
-	// Early releases read the seconds as unsigned.
-	if least, _ := kernel.MinMax(seconds); least < 0 && intstats.ServesEarlyReaders(in) {
+	if least, _ := kernel.MinMax(seconds); least < 0 && quirk.NegativeSeconds.Affects(in.Target.OldestReader()) {
 		return nil, nil
 	}
 	var parts [3]array.Array

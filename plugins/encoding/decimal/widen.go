@@ -63,5 +63,5 @@ func writeWiden(_ *array.Exec, a *array.Widen) (*wire.Parts, error) {
 	if narrow.Kind() == dtype.KindDecimal {
 		metadata = wire.Message{}.Count(2, narrow.Precision())
 	}
-	return &wire.Parts{Metadata: metadata, Children: []wire.Child{{Array: a.Child(), Skip: []string{"narrow_decimal"}}}}, nil
+	return &wire.Parts{Metadata: metadata, Children: []wire.Child{{Array: a.Child(), Skip: []string{"vortex.decimal"}}}}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/plugins/internal/intstats"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -27,7 +28,7 @@ func permitsWide(in *registry.Input) bool { return in.Target != nil && in.Target
 func estimate(x *array.Exec, in *registry.Input) (int, error) {
 	switch n := narrow(x, in); {
 	case n.top != nil:
-		size, err := intstats.New(n.top).BestSize(x)
+		size, err := toolkit.BestSize(x, n.top)
 		return wire.NodeOverhead + size, err
 	case n.err == nil && permitsWide(in):
 		return registry.Sample, nil

@@ -21,6 +21,7 @@ import (
 	"github.com/vortex/vortex/internal/kernel/lanes"
 	"github.com/vortex/vortex/plugins/internal/deliver"
 	"github.com/vortex/vortex/plugins/internal/intstats"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -80,9 +81,9 @@ func estimate(_ *array.Exec, in *registry.Input) (int, error) {
 	if n < lanes.BlockLen {
 		return registry.Skip, nil
 	}
-	stats, near := intstats.Of(in), 0
+	stats, near := toolkit.StatsOf(in), 0
 	for i := range probes {
-		row := intstats.SampleRow(i, probes, n-1)
+		row := toolkit.SampleRow(i, probes, n-1)
 		if step := stats.Word(row+1) - stats.Word(row); min(step, -step) <= stats.Span/16 {
 			near++
 		}

@@ -51,6 +51,6 @@ func write(_ *array.Exec, a *dict) (*wire.Parts, error) {
 	}
 	return &wire.Parts{
 		Metadata: wire.Message{}.Count(1, values.Len()).PType(2, a.codes.DType()).Bool(3, a.codes.DType().Nullable()),
-		Children: []wire.Child{{Array: a.codes, Skip: []string{"dict"}}, {Array: values, Skip: []string{"runend", "rle"}}},
+		Children: []wire.Child{{Array: a.codes, Skip: []string{"vortex.dict"}}, {Array: values, Skip: []string{"vortex.runend", "fastlanes.rle"}}},
 	}, nil
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/plugins/internal/dictionary"
+	"github.com/vortex/vortex/plugins/toolkit"
 )
 
 func planNumbers(x *array.Exec, codes []uint16, a array.Fixed, insist bool) *plan {
 	dt, n := a.DType(), a.Len()
-	valueBits, maxLen := 8*dt.Width(), dictionary.MaxLen-1
+	valueBits, maxLen := 8*dt.Width(), toolkit.MaxDictionaryLen-1
 	if dt.IsInteger() {
 		lo, hi, _ := array.Extremes(a.Data(), dt.Width(), dt.PType().IsSigned(), array.Validity{})
 		valueBits = bits.Len64(hi[0] - lo[0])
@@ -23,7 +23,7 @@ func planNumbers(x *array.Exec, codes []uint16, a array.Fixed, insist bool) *pla
 			return nil
 		}
 	}
-	distinct := dictionary.Words(codes, a.Data(), dt.Width(), maxLen)
+	distinct := toolkit.WordDictionary(codes, a.Data(), dt.Width(), maxLen)
 	if distinct == nil {
 		return nil
 	}
@@ -76,7 +76,7 @@ func looksDistinct(a array.Fixed, maxLen int) bool {
 	for i := range probes {
 		sample = append(sample, a.Data()[i*step*width:][:width]...)
 	}
-	repeats := probes - len(dictionary.Words(make([]uint16, probes), sample, width, probes))
+	repeats := probes - len(toolkit.WordDictionary(make([]uint16, probes), sample, width, probes))
 	// Among d equally likely values, about probes²/2d of them repeat.
 	return repeats < probes*probes/maxLen*3/8
 }

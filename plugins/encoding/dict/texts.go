@@ -5,11 +5,11 @@ import (
 	"math/rand/v2"
 
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/plugins/internal/dictionary"
+	"github.com/vortex/vortex/plugins/toolkit"
 )
 
 func planTexts(x *array.Exec, codes []uint16, a *array.Bytes, insist bool) *plan {
-	maxLen := dictionary.MaxLen
+	maxLen := toolkit.MaxDictionaryLen
 	if !insist {
 		maxLen = min(maxLen, a.Len()*2/3)
 		if distinct, err := textLooksDistinct(x, codes, a, maxLen); err != nil {
@@ -18,7 +18,7 @@ func planTexts(x *array.Exec, codes []uint16, a *array.Bytes, insist bool) *plan
 			return nil
 		}
 	}
-	var d dictionary.Texts
+	var d toolkit.TextDictionary
 	if !d.Encode(codes, a, maxLen, math.MaxInt32) {
 		return nil
 	}
@@ -46,7 +46,7 @@ func textLooksDistinct(x *array.Exec, scratch []uint16, a *array.Bytes, maxLen i
 	if err != nil {
 		return false, err
 	}
-	var d dictionary.Texts
+	var d toolkit.TextDictionary
 	d.Encode(scratch, sample, probes, math.MaxInt32)
 	// Two rows are equal with at least this chance, were there maxLen values.
 	chance := 1/float64(maxLen) - 1/float64(a.Len())

@@ -38,12 +38,12 @@ func Plugin() registry.Plugin {
 		Writers: []registry.Writer{registry.WriterOf(encoding, id, write)},
 		Schemes: []registry.Scheme{
 			{
-				Name: "for", IDs: []format.WireID{id, "fastlanes.bitpacked"},
+				Name: "for", IDs: []format.WireID{id, "fastlanes.bitpacked"}, Produces: []format.WireID{id},
 				Accepts: dtype.DType.IsInteger, Estimate: estimate, Encode: encode,
 			},
 			{
 				Name: "piecewise", IDs: []format.WireID{id, "fastlanes.bitpacked", "vortex.chunked", "vortex.constant"},
-				Accepts: dtype.DType.IsInteger, Estimate: estimatePieces, Encode: encodePieces,
+				Accepts: dtype.DType.IsInteger, Estimate: estimatePieces, Encode: encodePieces, Produces: []format.WireID{id},
 			},
 		},
 	}

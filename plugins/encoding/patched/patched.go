@@ -25,7 +25,7 @@ import (
 	"github.com/vortex/vortex/internal/kernel/lanes"
 	"github.com/vortex/vortex/plugins/internal/deliver"
 	"github.com/vortex/vortex/plugins/internal/intstats"
-	"github.com/vortex/vortex/plugins/internal/patches"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -42,7 +42,7 @@ func Plugin() registry.Plugin {
 type patched struct {
 	array.Base
 	inner, places, values, starts array.Array
-	patches                       array.Lazy[*patches.Patches]
+	patches                       array.Lazy[*toolkit.Patches]
 }
 
 func refuse(_ *array.Exec, n *wire.Node) (array.Array, error) {
@@ -70,7 +70,7 @@ func read(x *array.Exec, n *wire.Node) (array.Array, error) {
 }
 
 // load turns the places into rows.
-func (a *patched) load(x *array.Exec) (*patches.Patches, error) {
+func (a *patched) load(x *array.Exec) (*toolkit.Patches, error) {
 	rows, err := array.DecodeOffsets(x, a.places, array.All(a.places), lanes.BlockLen-1)
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func (a *patched) load(x *array.Exec) (*patches.Patches, error) {
 		kernel.Add(inBlock, inBlock, 4, uint64(block*lanes.BlockLen))
 		end = start
 	}
-	return patches.New(x, a.Len(), rows, a.values)
+	return toolkit.NewPatches(x, a.Len(), rows, a.values)
 }
 
 func (*patched) Encoding() array.Encoding { return "patched" }

@@ -16,6 +16,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
 	codec "github.com/vortex/vortex/internal/codec/pco"
+	"github.com/vortex/vortex/internal/support/quirk"
 	"github.com/vortex/vortex/plugins/encoding/internal/blocks"
 	"github.com/vortex/vortex/plugins/encoding/internal/text"
 	"github.com/vortex/vortex/registry"
@@ -33,7 +34,7 @@ func Plugin() registry.Plugin {
 		Readers: []registry.Reader{{ID: id, Read: read}},
 		Writers: []registry.Writer{registry.WriterOf(name, id, write)},
 		Schemes: []registry.Scheme{{
-			Name: name, IDs: []format.WireID{id, text.CodecEdition}, Compact: true,
+			Name: name, IDs: []format.WireID{id}, Compact: true, OldestReader: quirk.CodecWithNulls.FixedIn(),
 			Accepts: accepts, Encode: encode, Estimate: estimate,
 		}},
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/vortex/vortex/internal/kernel/lanes"
 	"github.com/vortex/vortex/plugins/internal/deliver"
 	"github.com/vortex/vortex/plugins/internal/intstats"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -73,8 +74,8 @@ func write(_ *array.Exec, a *rle) (*wire.Parts, error) {
 		Metadata: wire.Message{}.Count(1, a.values.Len()).Count(2, a.codes.Len()).PType(3, a.codes.DType()).
 			Count(4, a.starts.Len()).PType(5, a.starts.DType()),
 		Children: []wire.Child{
-			{Array: a.values, Skip: []string{"runend"}},
-			{Array: a.codes, Skip: []string{"rle", "dict", "grid"}},
+			{Array: a.values, Skip: []string{"vortex.runend"}},
+			{Array: a.codes, Skip: []string{"fastlanes.rle", "vortex.dict", "vortex.sequence"}},
 			{Array: a.starts},
 		},
 	}, nil
@@ -83,14 +84,14 @@ func write(_ *array.Exec, a *rle) (*wire.Parts, error) {
 // estimate skips unless the codes can be stored as differences: packed, they take more than run ends do.
 func estimate(_ *array.Exec, in *registry.Input) (int, error) {
 	n := in.Array.Len()
-	if in.Target == nil || !in.Target.Permits("fastlanes.delta") || n < lanes.BlockLen || intstats.Of(in).Runs > n/2 {
+	if in.Target == nil || !in.Target.Permits("fastlanes.delta") || n < lanes.BlockLen || toolkit.StatsOf(in).Runs > n/2 {
 		return registry.Skip, nil
 	}
 	return registry.Sample, nil
 }
 
 func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
-	stats, dt, n := intstats.Of(in), in.Array.DType(), in.Array.Len()
+	stats, dt, n := toolkit.StatsOf(in), in.Array.DType(), in.Array.Len()
 	starts := make([]uint64, intstats.Blocks(n))
 	codes, err := array.Make[uint16](x, len(starts)*lanes.BlockLen)
 	if err != nil {

@@ -8,7 +8,8 @@ import (
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/plugins/internal/intstats"
-	"github.com/vortex/vortex/plugins/internal/patches"
+	"github.com/vortex/vortex/plugins/internal/positions"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -20,9 +21,9 @@ func estimate(_ *array.Exec, in *registry.Input) (int, error) {
 			return registry.Skip, nil
 		}
 		count := boolChanges(a).Count() + 1
-		size = wire.NodeOverhead + intstats.IndexSize(count, n) + intstats.LeafSize + count/8 +
-			min(intstats.ValiditySize(a.Validity()), intstats.LeafSize+count/8)
-	} else if stats := intstats.Of(in); stats.Runs <= n*3/4 {
+		size = wire.NodeOverhead + toolkit.IndexSize(count, n) + toolkit.LeafSize + count/8 +
+			min(toolkit.ValiditySize(a.Validity()), toolkit.LeafSize+count/8)
+	} else if stats := toolkit.StatsOf(in); stats.Runs <= n*3/4 {
 		size = stats.RunsSize()
 	} else {
 		return registry.Skip, nil
@@ -39,7 +40,7 @@ func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
 	} else {
 		changes = numberChanges(in.Array.(array.Fixed))
 	}
-	inner, err := patches.Ones(x, changes)
+	inner, err := positions.Ones(x, changes)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +55,7 @@ func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
 	}
 	kernel.Add(kernel.Bytes(ends), kernel.Bytes(ends), 4, 1)
 	evenOut(ends)
-	index, err := patches.NewIndex(x, ends)
+	index, err := positions.NewIndex(x, ends)
 	return &runEnd{Base: array.NewBase(in.Array.DType(), n), ends: index, values: values}, err
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/plugins/internal/patches"
+	"github.com/vortex/vortex/plugins/internal/positions"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -35,7 +35,7 @@ func Plugin() registry.Plugin {
 
 type runEnd struct {
 	array.Base
-	ends   *patches.Index
+	ends   *positions.Index
 	values array.Array
 	offset int
 }
@@ -47,7 +47,7 @@ func isPortable(dt dtype.DType) bool {
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(0, 2, 2)
 	m := n.Fields()
-	return &runEnd{array.NewBase(n.DType, n.Len), patches.ReadIndex(n, 0, m, 1, m.Count(2)), n.Child(1, n.DType, m.Count(2)), m.Count(3)}, nil
+	return &runEnd{array.NewBase(n.DType, n.Len), positions.ReadIndex(n, 0, m, 1, m.Count(2)), n.Child(1, n.DType, m.Count(2)), m.Count(3)}, nil
 }
 
 func write(_ *array.Exec, a *runEnd) (*wire.Parts, error) {
@@ -58,7 +58,7 @@ func write(_ *array.Exec, a *runEnd) (*wire.Parts, error) {
 	if a.offset != 0 {
 		m = m.Count(3, a.offset)
 	}
-	return &wire.Parts{Metadata: m, Children: []wire.Child{a.ends.Child(), {Array: a.values, Skip: []string{"rle"}}}}, nil
+	return &wire.Parts{Metadata: m, Children: []wire.Child{a.ends.Child(), {Array: a.values, Skip: []string{"fastlanes.rle"}}}}, nil
 }
 
 func (*runEnd) Encoding() array.Encoding { return encoding }

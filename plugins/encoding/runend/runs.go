@@ -7,7 +7,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/plugins/internal/patches"
+	"github.com/vortex/vortex/plugins/internal/positions"
 )
 
 // runs is the runs that hold some chosen rows.
@@ -53,13 +53,13 @@ func (a *runEnd) locate(x *array.Exec, rows array.Rows) (r runs, err error) {
 	return r, nil
 }
 
-func scattered(w patches.Window, rows array.Rows, offset uint64) (r runs, err error) {
+func scattered(w positions.Window, rows array.Rows, offset uint64) (r runs, err error) {
 	most := min(rows.Len(), len(w.Positions)+1)
 	which := make([]int, 0, most)
 	r.ends = make([]uint32, 0, most)
 	run, rank := 0, uint32(0)
 	for row := range rows.All() {
-		if next := patches.Advance(w.Positions, run, offset+uint64(row)+1); next != run || rank == 0 {
+		if next := positions.Advance(w.Positions, run, offset+uint64(row)+1); next != run || rank == 0 {
 			run, which, r.ends = next, append(which, w.First+next), append(r.ends, 0)
 		}
 		rank++

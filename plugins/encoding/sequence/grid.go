@@ -11,6 +11,7 @@ import (
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/plugins/internal/intstats"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -44,13 +45,13 @@ func (a *grid) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {
 func writeGrid(_ *array.Exec, a *grid) (*wire.Parts, error) {
 	return &wire.Parts{
 		Metadata: wire.Message{}.Count(1, a.points.Len()).PType(2, a.places.DType()),
-		Children: []wire.Child{{Array: a.places, Skip: []string{"dict", "grid"}}, {Array: a.points}},
+		Children: []wire.Child{{Array: a.places, Skip: []string{"vortex.dict", "vortex.sequence"}}, {Array: a.points}},
 	}, nil
 }
 
 // findPoints returns the shortest sequence that seems to hold every value, or nil if it is too long.
 func findPoints(in *registry.Input) *sequence {
-	stats, dt := intstats.Of(in), in.Array.DType()
+	stats, dt := toolkit.StatsOf(in), in.Array.DType()
 	step := stats.Step()
 	if !isAllowed(in) || stats.Span/step >= maxPoints {
 		return nil
@@ -75,10 +76,10 @@ func estimateGrid(x *array.Exec, in *registry.Input) (int, error) {
 	if points == nil || points.Len() > max(n, maxPoints/4) {
 		return registry.Skip, nil
 	}
-	stats := intstats.Of(in)
+	stats := toolkit.StatsOf(in)
 	size := 2*wire.NodeOverhead + 20 + stats.ValiditySize +
-		intstats.PackedSize(n, bits.Len(uint(points.Len()-1)), placeType(points.Len()).Width())
-	if whole, err := stats.Frame(x); err != nil || size+size/16 > whole.Size {
+		toolkit.PackedSize(n, bits.Len(uint(points.Len()-1)), placeType(points.Len()).Width())
+	if whole, err := intstats.Of(in).Frame(x); err != nil || size+size/16 > whole.Size {
 		return registry.Skip, err
 	}
 	return size, nil

@@ -21,8 +21,8 @@ import (
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/internal/support/quirk"
 	"github.com/vortex/vortex/plugins/internal/deliver"
-	"github.com/vortex/vortex/plugins/internal/intstats"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -39,7 +39,11 @@ func Plugin() registry.Plugin {
 		Writers: []registry.Writer{registry.WriterOf(encoding, id, write), registry.WriterOf(gridEncoding, dictID, writeGrid)},
 		Schemes: []registry.Scheme{
 			{Name: "sequence", IDs: []format.WireID{id}, Accepts: dtype.DType.IsInteger, Estimate: estimate, Encode: encode},
-			{Name: "grid", IDs: []format.WireID{id, dictID}, Accepts: dtype.DType.IsInteger, Estimate: estimateGrid, Encode: encodeGrid},
+			{
+				Name: "grid", IDs: []format.WireID{id, dictID}, Accepts: dtype.DType.IsInteger, Estimate: estimateGrid, Encode: encodeGrid,
+				// It is stored as a dictionary, but gains on distinct values too.
+				Produces: []format.WireID{id},
+			},
 		},
 	}
 }
@@ -118,7 +122,7 @@ func encode(_ *array.Exec, in *registry.Input) (array.Array, error) {
 func isAllowed(in *registry.Input) bool {
 	dt := in.Array.DType()
 	couldBeCodes := dt.PType().IsUnsigned() && dt.Width() <= 2
-	return !dt.Nullable() && !couldBeCodes || !intstats.ServesEarlyReaders(in)
+	return !dt.Nullable() && !couldBeCodes || !quirk.NullableSequence.Affects(in.Target.OldestReader())
 }
 
 // detect returns the input as a sequence, or nil if it is none.

@@ -9,7 +9,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/plugins/internal/deliver"
-	"github.com/vortex/vortex/plugins/internal/patches"
+	"github.com/vortex/vortex/plugins/toolkit"
 )
 
 func (a *sparse) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {
@@ -31,7 +31,7 @@ func (a *sparse) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {
 	}
 }
 
-func (a *sparse) decodeBools(x *array.Exec, n int, chosen *patches.Chosen) (array.Array, error) {
+func (a *sparse) decodeBools(x *array.Exec, n int, chosen *toolkit.ChosenPatches) (array.Array, error) {
 	values, err := array.As[*array.Bool](x, a.patches.Values(), chosen.Rows)
 	if err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func (a *sparse) decodeBools(x *array.Exec, n int, chosen *patches.Chosen) (arra
 
 // decodeByTaking joins the patches and one copy of the fill, and takes each row from
 // that. However the patches are scattered, a child then has two chunks.
-func (a *sparse) decodeByTaking(x *array.Exec, n int, chosen *patches.Chosen) (array.Array, error) {
+func (a *sparse) decodeByTaking(x *array.Exec, n int, chosen *toolkit.ChosenPatches) (array.Array, error) {
 	picks, err := array.Make[uint64](x, n)
 	if err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func (a *sparse) decodeByTaking(x *array.Exec, n int, chosen *patches.Chosen) (a
 }
 
 // spread returns n bits that are fill, except that each chosen patch has its bit of each.
-func spread(x *array.Exec, n int, fill bool, chosen *patches.Chosen, each array.Bitmap) (array.Bitmap, error) {
+func spread(x *array.Exec, n int, fill bool, chosen *toolkit.ChosenPatches, each array.Bitmap) (array.Bitmap, error) {
 	out, err := array.NewBitmap(x, n)
 	if err != nil {
 		return out, err
@@ -79,7 +79,7 @@ func spread(x *array.Exec, n int, fill bool, chosen *patches.Chosen, each array.
 }
 
 // validity returns that of n rows, given that of the patches on them.
-func (a *sparse) validity(x *array.Exec, n int, chosen *patches.Chosen, each array.Validity) (array.Validity, error) {
+func (a *sparse) validity(x *array.Exec, n int, chosen *toolkit.ChosenPatches, each array.Validity) (array.Validity, error) {
 	patched := each.Bits()
 	if each.AllValid() {
 		if !a.fill.IsNull() {

@@ -4,8 +4,10 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/scalar"
+	"github.com/vortex/vortex/internal/support/quirk"
 	"github.com/vortex/vortex/plugins/internal/intstats"
-	"github.com/vortex/vortex/plugins/internal/patches"
+	"github.com/vortex/vortex/plugins/internal/positions"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -21,8 +23,8 @@ func choose(x *array.Exec, in *registry.Input) *plan {
 	return registry.Memo(in, func() *plan {
 		dt, n := in.Array.DType(), in.Array.Len()
 		v := in.Array.(interface{ Validity() array.Validity }).Validity()
-		if dt.IsBytes() && intstats.ServesEarlyReaders(in) {
-			return nil // they read only bools and primitives
+		if dt.IsBytes() && quirk.SparseText.Affects(in.Target.OldestReader()) {
+			return nil
 		}
 		if v.NullCount() > n/2 {
 			return &plan{fill: scalar.Null(dt), others: v.Bits()}
@@ -36,7 +38,7 @@ func choose(x *array.Exec, in *registry.Input) *plan {
 			}
 			p.fill, p.err = scalar.Bool(common).As(dt)
 		case array.Fixed:
-			word, ok := intstats.Of(in).Dominant()
+			word, ok := toolkit.StatsOf(in).Dominant()
 			if !ok {
 				// Even a minority of nulls may take more room as values than the rest do as positions.
 				if v.NullCount()*dt.Width() > 2*n {
@@ -65,16 +67,16 @@ func estimate(x *array.Exec, in *registry.Input) (int, error) {
 		return registry.Skip, p.err
 	}
 	count := p.others.Count()
-	size := intstats.LeafSize + 12 + intstats.IndexSize(count, in.Array.Len())
+	size := toolkit.LeafSize + 12 + toolkit.IndexSize(count, in.Array.Len())
 	switch a := in.Array.(type) {
 	case *array.Bool:
-		if size += intstats.LeafSize; !a.Validity().AllValid() {
+		if size += toolkit.LeafSize; !a.Validity().AllValid() {
 			size += count / 4
 		}
 	case array.Fixed:
-		stats := intstats.Of(in)
+		stats := toolkit.StatsOf(in)
 		if size += stats.ValuesSize(count); !p.fill.IsNull() {
-			size += min(stats.ValiditySize, intstats.LeafSize+count/8)
+			size += min(stats.ValiditySize, toolkit.LeafSize+count/8)
 		}
 	default:
 		// Text is left to the text schemes until nulls outweigh what those spend on them.
@@ -95,18 +97,18 @@ func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	positions, err := patches.Ones(x, p.others)
+	patched, err := positions.Ones(x, p.others)
 	if err != nil {
 		return nil, err
 	}
-	if len(positions) == 0 {
-		positions = []uint32{0} // Rust Vortex needs a patch
+	if len(patched) == 0 {
+		patched = []uint32{0} // Rust Vortex needs a patch
 	}
-	values, err := compute.Take(x, in.Array, array.FromSlice(positions))
+	values, err := compute.Take(x, in.Array, array.FromSlice(patched))
 	if err != nil {
 		return nil, err
 	}
 	a := &sparse{Base: array.NewBase(in.Array.DType(), in.Array.Len()), fill: p.fill}
-	a.patches, err = patches.New(x, a.Len(), positions, values)
+	a.patches, err = toolkit.NewPatches(x, a.Len(), patched, values)
 	return a, err
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/plugins/internal/patches"
+	"github.com/vortex/vortex/plugins/toolkit"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -37,7 +37,7 @@ func Plugin() registry.Plugin {
 type sparse struct {
 	array.Base
 	fill    scalar.Scalar
-	patches *patches.Patches
+	patches *toolkit.Patches
 }
 
 func isPortable(dt dtype.DType) bool {
@@ -47,7 +47,7 @@ func isPortable(dt dtype.DType) bool {
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	a := &sparse{Base: array.NewBase(n.DType, n.Len), fill: n.Scalar(n.Buffer(0), n.DType)}
 	var next int
-	a.patches, next = patches.Read(n, 1, 0, n.DType)
+	a.patches, next = toolkit.ReadPatches(n, 1, 0, n.DType)
 	n.Require(a.patches != nil, "the patches are missing")
 	n.Expect(1, next, next)
 	return a, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
 	codec "github.com/vortex/vortex/internal/codec/variant"
+	"github.com/vortex/vortex/plugins/exttype/temporal"
 )
 
 // shredded is variants of which a typed child holds some parts. No plugin writes it as it is.
@@ -208,17 +209,15 @@ func primitiveOf(v scalar.Scalar) (codec.Value, bool) {
 
 // temporalOf converts the units that Parquet shreds: days, microseconds and nanoseconds.
 func temporalOf(v scalar.Scalar) (codec.Value, bool) {
-	const nanoseconds, microseconds, days = 0, 1, 4
-	const withoutZone = 3 // bytes of metadata: the unit, and the length of the zone
-	id, metadata := v.DType().Ext().ID(), v.DType().Ext().Metadata()
+	t, ok := temporal.Stored(v.DType())
 	switch {
-	case len(metadata) == 0:
-	case id == "vortex.date" && metadata[0] == days:
+	case !ok:
+	case t.ID() == temporal.DateID && t.Unit() == temporal.Days:
 		return codec.Date(int32(v.Int())), true
-	case id == "vortex.time" && metadata[0] == microseconds:
+	case t.ID() == temporal.TimeID && t.Unit() == temporal.Microseconds:
 		return codec.Time(v.Int()), true
-	case id == "vortex.timestamp" && metadata[0] <= microseconds:
-		return codec.Timestamp(v.Int(), metadata[0] == nanoseconds, len(metadata) > withoutZone), true
+	case t.ID() == temporal.TimestampID && t.Unit() <= temporal.Microseconds:
+		return codec.Timestamp(v.Int(), t.Unit() == temporal.Nanoseconds, t.Zone() != ""), true
 	}
 	return codec.Value{}, false
 }

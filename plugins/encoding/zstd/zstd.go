@@ -29,6 +29,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/internal/support/quirk"
 	"github.com/vortex/vortex/plugins/encoding/internal/blocks"
 	"github.com/vortex/vortex/plugins/encoding/internal/text"
 	"github.com/vortex/vortex/registry"
@@ -49,7 +50,10 @@ func Plugin() registry.Plugin {
 		Readers: []registry.Reader{{ID: id, Read: read}, {ID: buffersID, Read: readBuffers}},
 		Writers: []registry.Writer{registry.WriterOf(name, id, write), registry.WriterOf(buffersName, buffersID, writeBuffers)},
 		Schemes: []registry.Scheme{
-			{Name: name, IDs: []format.WireID{id, text.CodecEdition}, Compact: true, Accepts: dtype.DType.IsBytes, Encode: encode, Estimate: estimate},
+			{
+				Name: name, IDs: []format.WireID{id}, Compact: true, OldestReader: quirk.CodecWithNulls.FixedIn(),
+				Accepts: dtype.DType.IsBytes, Encode: encode, Estimate: estimate,
+			},
 			{
 				Name: buffersName, IDs: []format.WireID{buffersID, varbinID}, Compact: true, Accepts: dtype.DType.IsBytes,
 				Encode: encodeBuffers, Estimate: func(*array.Exec, *registry.Input) (int, error) { return registry.Skip, nil },

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -32,6 +33,8 @@ const (
 	TimestampID format.ExtID = "vortex.timestamp"
 	DurationID  format.ExtID = "vortex.duration"
 )
+
+var ids = []format.ExtID{DateID, TimeID, TimestampID, DurationID}
 
 // Unit is what a temporal value counts. The numbers are those stored in files.
 type Unit uint8
@@ -101,6 +104,16 @@ func Of(dt dtype.DType) (Type, bool) {
 	}
 }
 
+// Stored is [Of] by the ID and metadata alone, so it also knows these types where they
+// are opaque, or where another plugin has replaced this one.
+func Stored(dt dtype.DType) (Type, bool) {
+	if t, ok := Of(dt); ok || dt.Ext() == nil || !slices.Contains(ids, dt.Ext().ID()) {
+		return t, ok
+	}
+	t, err := parseMetadata(dt.Ext().ID(), dt.Ext().Metadata())
+	return t, err == nil && t.Validate() == nil && dt.Storage().SameValues(t.Storage())
+}
+
 // Unit returns what the values count.
 func (t Type) Unit() Unit { return t.unit }
 
@@ -161,7 +174,7 @@ func (t Type) String() string {
 // Plugin returns the plugin that reads the four types.
 func Plugin() registry.Plugin {
 	p := registry.Plugin{Name: "temporal"}
-	for _, id := range []format.ExtID{DateID, TimeID, TimestampID, DurationID} {
+	for _, id := range ids {
 		p.ExtTypes = append(p.ExtTypes, registry.ExtType{
 			ID:   id,
 			Read: func(metadata []byte, _ dtype.DType) (dtype.ExtType, error) { return read(id, metadata) },
@@ -171,17 +184,25 @@ func Plugin() registry.Plugin {
 }
 
 func read(id format.ExtID, metadata []byte) (dtype.ExtType, error) {
-	if len(metadata) == 0 {
-		return nil, errors.New("the metadata has no unit")
-	}
-	t := Type{id: id, unit: Unit(metadata[0])}
-	if id == TimeID {
+	t, err := parseMetadata(id, metadata)
+	switch {
+	case err != nil:
+		return nil, err
+	case id == TimeID:
 		return timeOfDay{t}, nil
 	}
+	return t, nil
+}
+
+func parseMetadata(id format.ExtID, metadata []byte) (Type, error) {
+	if len(metadata) == 0 {
+		return Type{}, errors.New("the metadata has no unit")
+	}
+	t := Type{id: id, unit: Unit(metadata[0])}
 	if id == TimestampID {
 		const header = 3
 		if len(metadata) < header || len(metadata)-header < int(binary.LittleEndian.Uint16(metadata[1:])) {
-			return nil, errors.New("the metadata is cut short")
+			return Type{}, errors.New("the metadata is cut short")
 		}
 		t.zone = string(metadata[header:][:binary.LittleEndian.Uint16(metadata[1:])])
 		t.location = lazyLocation(t.zone)

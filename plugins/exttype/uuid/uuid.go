@@ -99,6 +99,15 @@ func (anyVersion) Literal(keyword, text string) (any, error) {
 	return parseText(text)
 }
 
+// ParseValue implements [scalar.Parser].
+func (t anyVersion) ParseValue(text string) (scalar.Scalar, error) {
+	b, err := parseText(text)
+	if err != nil {
+		return scalar.Scalar{}, err
+	}
+	return t.FromGo([size]byte(b))
+}
+
 func bytesOf(storage scalar.Scalar) (value [size]byte) {
 	for i, item := range storage.Items() {
 		value[i] = byte(item.Bits())

@@ -10,6 +10,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/internal/kernel/lanes"
+	"github.com/vortex/vortex/internal/support/quirk"
 	"github.com/vortex/vortex/plugins/internal/deliver"
 	"github.com/vortex/vortex/registry"
 )
@@ -48,20 +49,15 @@ func (r keyRange) bits() int { return bits.Len64(r.hi - r.lo) }
 func Of(in *registry.Input) *Stats {
 	return registry.Memo(in, func() *Stats {
 		s := New(in.Array.(array.Fixed))
-		s.patchless = s.flip != 0 && ServesEarlyReaders(in)
+		s.patchless = s.flip != 0 && quirk.SignedPatchesUnderBase.Affects(in.Target.OldestReader())
 		return s
 	})
-}
-
-// ServesEarlyReaders reports whether the output has to suit releases before 0.54.
-func ServesEarlyReaders(in *registry.Input) bool {
-	return in.Target != nil && !in.Target.Permits("fastlanes.rle")
 }
 
 // MustStayBits reports whether the input could be a validity that early releases have to
 // take from, as they do for a dictionary's values. They can only if it is plain.
 func MustStayBits(in *registry.Input) bool {
-	return in.Array.DType().Equal(dtype.Bool()) && ServesEarlyReaders(in)
+	return in.Array.DType().Equal(dtype.Bool()) && quirk.EncodedValidity.Affects(in.Target.OldestReader())
 }
 
 // New returns the statistics of primitives, of which there is at least one.

@@ -11,6 +11,7 @@ import (
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
+	"github.com/vortex/vortex/plugins/exttype/temporal"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -30,10 +31,14 @@ func DTypes(r *registry.Registry) []dtype.DType {
 		add(dtype.Decimal(precision, 2))
 	}
 	i32, i64 := dtype.I32.DType(), dtype.I64.DType()
-	const nanoseconds, milliseconds, days = 0, 2, 4
-	add(r.ResolveType(dtype.Opaque("vortex.timestamp", []byte{nanoseconds, 0, 0}, i64)))
-	add(r.ResolveType(dtype.Opaque("vortex.timestamp", []byte{milliseconds, 3, 0, 'U', 'T', 'C'}, i64)))
-	add(r.ResolveType(dtype.Opaque("vortex.date", []byte{days}, i32)))
+	addStored := func(dt dtype.DType, err error) {
+		if err == nil {
+			add(r.ResolveType(dtype.Opaque(dt.Ext().ID(), dt.Ext().Metadata(), dt.Storage())))
+		}
+	}
+	addStored(temporal.Timestamp(temporal.Nanoseconds, ""))
+	addStored(temporal.Timestamp(temporal.Milliseconds, "UTC"))
+	addStored(temporal.Date(temporal.Days))
 	add(dtype.Map(dtype.UTF8(), i32.AsNullable(), false))
 	return append(list,
 		dtype.List(i32.AsNullable()), dtype.FixedSizeList(dtype.F32.DType(), 3),

@@ -5,9 +5,9 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/plugins/internal/dictionary"
 	"github.com/vortex/vortex/plugins/layout/chunked"
 	"github.com/vortex/vortex/plugins/layout/flat"
+	"github.com/vortex/vortex/plugins/toolkit"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 type writer struct {
 	env     layout.Env
 	dt      dtype.DType
-	texts   *dictionary.Texts // nil in a stretch without a dictionary
+	texts   *toolkit.TextDictionary // nil in a stretch without a dictionary
 	current layout.Writer
 	wait    int
 	done    []*layout.Written
@@ -44,7 +44,7 @@ func (w *writer) Write(x *array.Exec, a array.Array) error {
 		return err
 	}
 	if w.texts != nil {
-		if w.texts.Encode(codes, values, dictionary.MaxLen, maxBytes) {
+		if w.texts.Encode(codes, values, toolkit.MaxDictionaryLen, maxBytes) {
 			return w.current.Write(x, array.FromSlice(codes))
 		}
 		if err := w.endStretch(x); err != nil {
@@ -53,7 +53,7 @@ func (w *writer) Write(x *array.Exec, a array.Array) error {
 	}
 	// Less than a zone is the end of the column, where a dictionary array does as well.
 	if w.wait--; w.wait < 0 && a.Len() >= w.env.Settings().ZoneRows {
-		if texts := new(dictionary.Texts); texts.Encode(codes, values, a.Len()*2/5, maxBytes/2) {
+		if texts := new(toolkit.TextDictionary); texts.Encode(codes, values, a.Len()*2/5, maxBytes/2) {
 			if err := w.endStretch(x); err != nil {
 				return err
 			}

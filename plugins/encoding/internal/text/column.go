@@ -3,17 +3,12 @@ package text
 import (
 	"math/bits"
 
-	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/internal/support/quirk"
 	"github.com/vortex/vortex/registry"
 )
-
-// CodecEdition is an ID of core2025.10.0, which the schemes of pco and zstd list so as to
-// need that edition. The one before it has their IDs, but its oldest reader, Rust Vortex
-// 0.40, cannot open a file that uses them.
-const CodecEdition format.WireID = "vortex.masked"
 
 // Column is values laid end to end, with nulls empty: value i is Data[Offsets[i]:Offsets[i+1]].
 type Column struct {
@@ -34,7 +29,7 @@ func ColumnOf(x *array.Exec, in *registry.Input) (Column, error) {
 		var a *array.Bytes
 		if a, p.err = array.As[*array.Bytes](x, in.Array, array.All(in.Array)); p.err == nil {
 			p.Validity = a.Validity()
-			p.hasDeltas = in.Compact && in.Target.Permits(CodecEdition)
+			p.hasDeltas = in.Compact && !quirk.CodecWithNulls.Affects(in.Target.OldestReader())
 			p.Data, p.Offsets, p.err = a.Packed(x)
 		}
 		return p

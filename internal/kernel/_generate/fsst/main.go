@@ -1,4 +1,4 @@
-// Command _generate writes the amd64 kernels of package fsst. Their
+// Command fsst writes the amd64 kernels of package fsst. Their
 // declarations, which name types that avo cannot see, are in kernels_amd64.go.
 package main
 

@@ -1,4 +1,4 @@
-package dictionary
+package toolkit
 
 import (
 	"math/bits"
@@ -7,11 +7,12 @@ import (
 	"github.com/vortex/vortex/internal/support/pool"
 )
 
-// Words writes the code of each of some values of 1, 2, 4 or 8 bytes, compared by their
+// WordDictionary writes the code of each of some values of 1, 2, 4 or 8 bytes, compared by their
 // bits, and returns the distinct ones in order of first appearance. It returns nil
 // if there are more than maxLen.
-func Words(codes []uint16, data []byte, width, maxLen int) []uint64 {
-	switch maxLen = min(maxLen, MaxLen); width {
+func WordDictionary(codes []uint16, data []byte, width, maxLen int) []uint64 {
+	maxLen = min(maxLen, MaxDictionaryLen)
+	switch width {
 	case 1:
 		return words(codes, data, maxLen)
 	case 2:
@@ -36,7 +37,7 @@ func words[T kernel.Unsigned](codes []uint16, values []T, maxLen int) []uint64 {
 		word := uint64(v)
 		// The golden ratio spreads neighbouring integers evenly; the seed spreads their high bits.
 		const golden = 0x9e3779b97f4a7c15
-		high, _ := bits.Mul64(word>>16*scatter[0], scatter[1])
+		high, _ := bits.Mul64(word>>16*multipliers[0], multipliers[1])
 		slot := (word*golden + high) >> shift
 		for slots[slot] != 0 && distinct[slots[slot]-1] != word {
 			slot = (slot + 1) & mask

@@ -1,18 +1,19 @@
-package patches
+package toolkit
 
 import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/plugins/internal/deliver"
+	"github.com/vortex/vortex/plugins/internal/positions"
 )
 
-// Chosen is the patches that fall on some chosen rows. The zero value has none.
-type Chosen struct {
+// ChosenPatches is the patches that fall on some chosen rows. The zero value has none.
+type ChosenPatches struct {
 	// Rows selects them from [Patches.Values].
 	Rows array.Rows
 	// window holds, for each, the rank of its row among the chosen ones, plus origin.
-	window Window
+	window positions.Window
 	origin uint64
 	values []byte
 	width  int
@@ -20,7 +21,7 @@ type Chosen struct {
 
 // Choose finds the patches on rows. Unless they are a range it visits each row, so
 // callers serve dense rows from their bounds where they can.
-func (p *Patches) Choose(x *array.Exec, rows array.Rows) (c Chosen, err error) {
+func (p *Patches) Choose(x *array.Exec, rows array.Rows) (c ChosenPatches, err error) {
 	if p == nil || rows.Len() == 0 || p.values.Len() == 0 {
 		return c, nil
 	}
@@ -38,13 +39,14 @@ func (p *Patches) Choose(x *array.Exec, rows array.Rows) (c Chosen, err error) {
 		return c, err
 	}
 	if rows.IsRange() || len(w.Positions) == 0 {
-		return Chosen{Rows: array.Range(w.First, w.First+len(w.Positions)), window: w, origin: offset + uint64(start)}, nil
+		return ChosenPatches{Rows: array.Range(w.First, w.First+len(w.Positions)), window: w, origin: offset + uint64(start)}, nil
 	}
 	defer w.Free(x)
 	var which []int
 	i, rank := 0, uint64(0)
 	for row := range rows.All() {
-		if i = Advance(w.Positions, i, offset+uint64(row)); i == len(w.Positions) {
+		i = positions.Advance(w.Positions, i, offset+uint64(row))
+		if i == len(w.Positions) {
 			break
 		}
 		if w.Positions[i] == offset+uint64(row) {
@@ -58,7 +60,7 @@ func (p *Patches) Choose(x *array.Exec, rows array.Rows) (c Chosen, err error) {
 
 // Load is [Patches.Choose] for values of a fixed width, which it also decodes, plus add.
 // The validity is that of the chosen patches.
-func (p *Patches) Load(x *array.Exec, rows array.Rows, add uint64) (c Chosen, v array.Validity, err error) {
+func (p *Patches) Load(x *array.Exec, rows array.Rows, add uint64) (c ChosenPatches, v array.Validity, err error) {
 	if c, err = p.Choose(x, rows); err != nil || c.Len() == 0 {
 		return c, v, err
 	}
@@ -68,50 +70,50 @@ func (p *Patches) Load(x *array.Exec, rows array.Rows, add uint64) (c Chosen, v 
 }
 
 // Len returns the number of chosen patches.
-func (c *Chosen) Len() int { return len(c.window.Positions) }
+func (c *ChosenPatches) Len() int { return len(c.window.Positions) }
 
 // Rank returns how many chosen rows come before that of patch i.
-func (c *Chosen) Rank(i int) int { return int(c.window.Positions[i] - c.origin) }
+func (c *ChosenPatches) Rank(i int) int { return int(c.window.Positions[i] - c.origin) }
 
 // Free recycles the memory of c.
-func (c *Chosen) Free(x *array.Exec) {
+func (c *ChosenPatches) Free(x *array.Exec) {
 	x.Free(c.values)
 	c.window.Free(x)
 }
 
 // Apply writes the loaded patches over dst, which holds the chosen rows from rank at.
-func (c *Chosen) Apply(at int, dst []byte) {
+func (c *ChosenPatches) Apply(at int, dst []byte) {
 	if c.Len() == 0 {
 		return
 	}
 	origin, all := c.origin+uint64(at), c.window.Positions
-	from := below(all, origin)
-	positions, values := all[from:Advance(all, from, origin+uint64(len(dst)/c.width))], c.values[from*c.width:]
+	from := positions.Below(all, origin)
+	rows, values := all[from:positions.Advance(all, from, origin+uint64(len(dst)/c.width))], c.values[from*c.width:]
 	switch c.width {
 	case 1:
-		scatter[uint8](dst, values, positions, origin)
+		scatter[uint8](dst, values, rows, origin)
 	case 2:
-		scatter[uint16](dst, values, positions, origin)
+		scatter[uint16](dst, values, rows, origin)
 	case 4:
-		scatter[uint32](dst, values, positions, origin)
+		scatter[uint32](dst, values, rows, origin)
 	case 8:
-		scatter[uint64](dst, values, positions, origin)
+		scatter[uint64](dst, values, rows, origin)
 	case 16:
-		scatter[[16]byte](dst, values, positions, origin)
+		scatter[[16]byte](dst, values, rows, origin)
 	default:
-		scatter[[32]byte](dst, values, positions, origin)
+		scatter[[32]byte](dst, values, rows, origin)
 	}
 }
 
-func scatter[T any](dst, values []byte, positions []uint64, origin uint64) {
-	to, from := kernel.Cast[T](dst), kernel.Cast[T](values)[:len(positions)]
-	for i, position := range positions {
-		to[position-origin] = from[i]
+func scatter[T any](dst, values []byte, rows []uint64, origin uint64) {
+	to, from := kernel.Cast[T](dst), kernel.Cast[T](values)[:len(rows)]
+	for i, row := range rows {
+		to[row-origin] = from[i]
 	}
 }
 
 // ApplyBits gives the row of each patch in dst that patch's bit of src.
-func (c *Chosen) ApplyBits(dst, src array.Bitmap) {
+func (c *ChosenPatches) ApplyBits(dst, src array.Bitmap) {
 	for i := range c.Len() {
 		dst.Set(c.Rank(i), src.Get(i))
 	}

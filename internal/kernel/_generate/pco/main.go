@@ -1,4 +1,4 @@
-// Command _generate writes the assembly of package pco. Each kernel has a twin there that says what it computes.
+// Command pco writes the assembly of package pco. Each kernel has a twin there that says what it computes.
 // Counts are positive multiples of the step of the kernel's loop.
 package main
 

@@ -1,4 +1,4 @@
-// Command _generate writes the amd64 kernels of package onpair. Their
+// Command onpair writes the amd64 kernels of package onpair. Their
 // declarations, which name types that avo cannot see, are in kernels_amd64.go.
 package main
 

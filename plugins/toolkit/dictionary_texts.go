@@ -1,5 +1,4 @@
-// Package dictionary finds the distinct values of a column, and a code for each row.
-package dictionary
+package toolkit
 
 import (
 	"bytes"
@@ -13,18 +12,18 @@ import (
 	"github.com/vortex/vortex/internal/kernel"
 )
 
-// MaxLen is the most entries in a dictionary, so that a code plus one fits 16 bits.
-const MaxLen = math.MaxUint16
+// MaxDictionaryLen is the most entries in a dictionary, so that a code plus one fits 16 bits.
+const MaxDictionaryLen = math.MaxUint16
 
 // The hashes are seeded so that no input is slow. Codes do not depend on them.
 var (
-	seed    = maphash.MakeSeed()
-	scatter = [2]uint64{rand.Uint64() | 1, rand.Uint64() | 1}
+	seed        = maphash.MakeSeed()
+	multipliers = [2]uint64{rand.Uint64() | 1, rand.Uint64() | 1}
 )
 
-// Texts is a dictionary of text or binary that grows over several arrays. Codes are in
+// TextDictionary is a dictionary of text or binary that grows over several arrays. Codes are in
 // order of first appearance, and null is an entry like any other. The zero value is empty.
-type Texts struct {
+type TextDictionary struct {
 	slots   []uint16 // open addressing; a code plus one
 	keys    []key
 	data    []byte
@@ -40,19 +39,19 @@ var nullKey = key{0, 1}
 func (k key) isLong() bool { return uint32(k[0]) > 12 }
 
 func (k key) hash() uint64 {
-	hi, lo := bits.Mul64(k[0]^scatter[0], k[1]^scatter[1])
-	return (hi ^ lo) * scatter[0] >> 32
+	hi, lo := bits.Mul64(k[0]^multipliers[0], k[1]^multipliers[1])
+	return (hi ^ lo) * multipliers[0] >> 32
 }
 
 // Len returns the number of entries.
-func (d *Texts) Len() int { return len(d.keys) }
+func (d *TextDictionary) Len() int { return len(d.keys) }
 
 // Size returns the bytes in the entries.
-func (d *Texts) Size() int { return len(d.data) }
+func (d *TextDictionary) Size() int { return len(d.data) }
 
 // Encode writes the code of each row of a. If that would take the dictionary past
-// maxLen entries or maxBytes, it returns false, and only [Texts.Values] may follow.
-func (d *Texts) Encode(codes []uint16, a *array.Bytes, maxLen, maxBytes int) bool {
+// maxLen entries or maxBytes, it returns false, and only [TextDictionary.Values] may follow.
+func (d *TextDictionary) Encode(codes []uint16, a *array.Bytes, maxLen, maxBytes int) bool {
 	if d.slots == nil {
 		d.slots, d.offsets = make([]uint16, 256), []uint32{0}
 	}
@@ -72,13 +71,14 @@ func (d *Texts) Encode(codes []uint16, a *array.Bytes, maxLen, maxBytes int) boo
 				break
 			}
 		}
-		if codes[i] = d.slots[slot] - 1; d.slots[slot] != 0 {
+		codes[i] = d.slots[slot] - 1
+		if d.slots[slot] != 0 {
 			continue
 		}
 		if k != nullKey {
 			value = a.At(i)
 		}
-		if d.Len() >= min(maxLen, MaxLen) || len(value) > maxBytes-len(d.data) {
+		if d.Len() >= min(maxLen, MaxDictionaryLen) || len(value) > maxBytes-len(d.data) {
 			d.keys, d.offsets = d.keys[:before], d.offsets[:before+1]
 			return false
 		}
@@ -88,7 +88,7 @@ func (d *Texts) Encode(codes []uint16, a *array.Bytes, maxLen, maxBytes int) boo
 	return true
 }
 
-func (d *Texts) add(slot uint64, k key, value []byte) {
+func (d *TextDictionary) add(slot uint64, k key, value []byte) {
 	d.keys, d.data = append(d.keys, k), append(d.data, value...)
 	d.offsets, d.slots[slot] = append(d.offsets, uint32(len(d.data))), uint16(d.Len())
 	// A sparse table keeps probes, and so mispredicted branches, rare.
@@ -107,7 +107,7 @@ func (d *Texts) add(slot uint64, k key, value []byte) {
 }
 
 // Values returns the entries as an array of dt.
-func (d *Texts) Values(x *array.Exec, dt dtype.DType) (*array.Bytes, error) {
+func (d *TextDictionary) Values(x *array.Exec, dt dtype.DType) (*array.Bytes, error) {
 	valid := make([]bool, d.Len())
 	for code, k := range d.keys {
 		valid[code] = k != nullKey

@@ -1,4 +1,5 @@
-package patches
+// Package positions holds lists of increasing rows, as patches and runs store them.
+package positions
 
 import (
 	"slices"
@@ -34,7 +35,7 @@ func NewIndex(x *array.Exec, positions []uint32) (*Index, error) {
 
 // Child returns the positions as a child to write. They are distinct, which rules out several schemes.
 func (ix *Index) Child() wire.Child {
-	return wire.Child{Array: ix.Stored, Skip: []string{"dict", "runend", "rle", "sparse"}}
+	return wire.Child{Array: ix.Stored, Skip: []string{"vortex.dict", "vortex.runend", "fastlanes.rle", "vortex.sparse"}}
 }
 
 func (ix *Index) stride() int {
@@ -96,20 +97,20 @@ func (ix *Index) Between(x *array.Exec, lo, hi uint64) (w Window, err error) {
 	}
 	if stride := ix.stride(); stride > 1 {
 		n := ix.Stored.Len()
-		w.First = min(n-1, max(0, below(w.Positions, lo)-1)*stride)
-		end := min(n, below(w.Positions, hi)*stride+1)
+		w.First = min(n-1, max(0, Below(w.Positions, lo)-1)*stride)
+		end := min(n, Below(w.Positions, hi)*stride+1)
 		if w.Positions, err = ix.decode(x, array.Range(w.First, end)); err != nil {
 			return w, err
 		}
 		w.scratch = kernel.Bytes(w.Positions)
 	}
-	from, to := below(w.Positions, lo), below(w.Positions, hi)
+	from, to := Below(w.Positions, lo), Below(w.Positions, hi)
 	w.First, w.Positions = w.First+from, w.Positions[from:to]
 	return w, nil
 }
 
-// below counts the sorted positions that are less than limit.
-func below(positions []uint64, limit uint64) int {
+// Below counts the sorted positions that are less than limit.
+func Below(positions []uint64, limit uint64) int {
 	count, _ := slices.BinarySearch(positions, limit)
 	return count
 }
@@ -124,5 +125,5 @@ func Advance(positions []uint64, i int, limit uint64) int {
 	if reach == 1 {
 		return i
 	}
-	return i + below(positions[i:min(len(positions), i+reach)], limit)
+	return i + Below(positions[i:min(len(positions), i+reach)], limit)
 }
