@@ -1,8 +1,11 @@
 package reader
 
 import (
+	"fmt"
+
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/dtype"
 )
 
 // Batch is some rows of a scan, never none. It stays valid for as long as it is held, and
@@ -33,6 +36,19 @@ func (b *Batch) Column(name string) (array.Array, error) {
 		return nil, err
 	}
 	return s.Field(name)
+}
+
+// Numbers is [array.Numbers] for the named column of a batch.
+func Numbers[T dtype.Number](b *Batch, name string) ([]T, array.Validity, error) {
+	column, err := b.Column(name)
+	if err != nil {
+		return nil, array.Validity{}, err
+	}
+	values, valid, err := array.Numbers[T](b.x, column)
+	if err != nil {
+		return nil, valid, fmt.Errorf("column %q: %w", name, err)
+	}
+	return values, valid, nil
 }
 
 // Exec returns the Exec that owns the batch's memory, for further work on it.

@@ -70,9 +70,15 @@ func ExampleFile_Scan() {
 			log.Print(err)
 			return
 		}
-		miles, _ := batch.Column("miles")
-		for _, v := range array.Values[int32](miles.(array.Fixed)) {
-			total += int(v)
+		miles, valid, err := reader.Numbers[int32](batch, "miles")
+		if err != nil {
+			log.Print(err)
+			return
+		}
+		for i, v := range miles {
+			if valid.IsValid(i) {
+				total += int(v)
+			}
 		}
 		batch.Release() // optional: the next batch reuses this one's memory
 	}

@@ -3,7 +3,6 @@ package reader
 import (
 	"cmp"
 	"runtime"
-	"slices"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
@@ -44,7 +43,9 @@ func newPlan(dt dtype.DType, rows int64, opts []ScanOption) (p *plan, err error)
 	// A batch of many columns should still be a small part of the memory limit.
 	const batchBytes = 32 << 20
 	p.batchRows = cmp.Or(p.batchRows, min(32768, max(256, batchBytes/rowWidth(p.dt)&^255)))
-	p.concurrency = cmp.Or(p.concurrency, runtime.GOMAXPROCS(0))
+	// Queues are sized by the workers, and more than this could only wait.
+	const mostWorkers = 4096
+	p.concurrency = min(cmp.Or(p.concurrency, runtime.GOMAXPROCS(0)), mostWorkers)
 	return p, nil
 }
 
@@ -92,7 +93,7 @@ func (p *plan) project(dt dtype.DType) error {
 
 func findColumn(dt dtype.DType, name string) (expr.Path, error) {
 	c := expr.Col(name)
-	if !slices.ContainsFunc(dt.Fields(), func(f dtype.Field) bool { return f.Name == name }) {
+	if _, found := dt.LookupField(name); !found {
 		if spelled, err := expr.ParseColumn(name); err == nil {
 			c = spelled
 		}

@@ -71,7 +71,9 @@ func newRows[T any](opts []Option, open func(dtype.DType, []Option) (*Writer, er
 	if err != nil {
 		return nil, err
 	}
-	return &Rows[T]{Writer: w, shape: shape}, nil
+	rows := &Rows[T]{Writer: w, shape: shape}
+	w.flushRows = func() error { return rows.flush(rows.pass) }
+	return rows, nil
 }
 
 func writableShape[T any]() (*gorows.Shape, error) {
@@ -155,15 +157,8 @@ func (w *Rows[T]) pass(z gathered) error {
 	return w.feed(z.columns, w.stored, &w.zoner)
 }
 
-// Close writes the last rows, and then is [Writer.Close].
-func (w *Rows[T]) Close() error {
-	if !w.ended {
-		if err := w.run(func() error { return w.flush(w.pass) }); err != nil {
-			return err
-		}
-	}
-	return w.Writer.Close()
-}
+// Close is [Writer.Close].
+func (w *Rows[T]) Close() error { return w.Writer.Close() }
 
 // unlimited is for data that the caller already has in memory.
 var unlimited = format.Limits{MaxBatchBytes: math.MaxInt}

@@ -42,6 +42,8 @@ type Writer struct {
 	summary   Summary
 	err       error
 	ended     bool
+	// flushRows passes on the Go values that a [Rows] holds back.
+	flushRows func() error
 }
 
 // New returns a writer of rows of dt, usually a struct, to w. It writes nothing yet: a
@@ -61,6 +63,7 @@ func newWriter(ctx context.Context, w io.Writer, dt dtype.DType, p *plan) (*Writ
 		stored: retype.Strip(dt, func(t dtype.ExtType) bool { return registry.Require(p.target, t.ID()) != nil }),
 		sink:   &sink{w: w, budget: p.bufferBytes / 6, checksums: !p.noChecksums},
 	}
+	fw.flushRows = func() error { return nil }
 	// What is being compressed is already in memory, and in proportion to the chunk size.
 	fw.pipeline = newPipeline(array.NewExec(ctx, format.Limits{MaxBatchBytes: math.MaxInt, MaxDepth: p.limits.MaxDepth}), p, fw.sink)
 	if err := fw.run(fw.start); err != nil {
@@ -118,6 +121,9 @@ func (w *Writer) Write(a array.Array) error {
 		if !a.DType().Equal(w.dt) {
 			return format.Invalidf("cannot write %s to a file of %s", a.DType(), w.dt)
 		}
+		if err := w.flushRows(); err != nil {
+			return err
+		}
 		return w.feed(a, w.stored, &w.zoner)
 	})
 }
@@ -126,6 +132,9 @@ func (w *Writer) Write(a array.Array) error {
 // By Close, all columns must have as many rows. Do not mix it with [Writer.Write].
 func (w *Writer) WriteColumn(i int, a array.Array) error {
 	return w.run(func() error {
+		if err := w.flushRows(); err != nil {
+			return err
+		}
 		fields, ok := w.root.(layout.FieldWriter)
 		if !ok || w.dt.Nullable() || i < 0 || i >= len(w.dt.Fields()) || w.zoner.seen > 0 {
 			return format.Invalidf("cannot write column %d of %s on its own", i, w.dt)
@@ -177,6 +186,9 @@ func (w *Writer) BytesBuffered() int64 { return int64(w.sink.held) }
 func (w *Writer) Close() error {
 	if w.ended {
 		return w.err
+	}
+	if err := w.run(w.flushRows); err != nil {
+		return err
 	}
 	if err := w.run(w.finish); err != nil {
 		return err

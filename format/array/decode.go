@@ -84,7 +84,7 @@ func DecodeAll(x *Exec, a Array) (Array, error) {
 		return nil, err
 	}
 	if list, ok := c.(*List); ok {
-		c = list.trim()
+		c = list.Trim()
 	}
 	return c.mapChildren(func(child Array) (Array, error) { return DecodeAll(x, child) })
 }

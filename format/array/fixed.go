@@ -71,12 +71,36 @@ func FromSlice[T dtype.Number](values []T) *Primitive {
 
 // Values returns the values of a as a slice that shares its memory. T has the
 // width of the array's type; another type of that width reinterprets the bits.
-// It returns nil if the widths differ.
+// It returns nil if the widths differ. It is for encodings, which know the width; [Numbers] checks.
 func Values[T dtype.Number](a Fixed) []T {
 	if dtype.PTypeOf[T]().Width() != a.DType().Width() {
 		return nil
 	}
 	return kernel.Cast[T](a.Data())
+}
+
+// Numbers returns the values of a, which is in any encoding, and which of them are not null.
+// A null reads as zero. It is an error if T is not the array's type. The slice may share the array's memory.
+func Numbers[T dtype.Number](x *Exec, a Array) ([]T, Validity, error) {
+	if !a.DType().SameValues(dtype.PTypeOf[T]().DType()) {
+		return nil, Validity{}, format.Invalidf("values of %s are not Go's %T", a.DType(), T(0))
+	}
+	f, err := As[Fixed](x, a, All(a))
+	if err != nil {
+		return nil, Validity{}, err
+	}
+	if f.Validity().AllValid() {
+		return Values[T](f), Validity{}, nil
+	}
+	values, err := Make[T](x, f.Len())
+	if err != nil {
+		return nil, Validity{}, err
+	}
+	copy(values, Values[T](f))
+	for i := range f.Validity().Nulls() {
+		values[i] = 0
+	}
+	return values, f.Validity(), nil
 }
 
 // Encoding returns "primitive".

@@ -91,43 +91,6 @@ func (a *List) Contiguous() (elements Rows, ok bool) {
 	return Range(int(a.offsets[0]), int(end)), gaps == 0
 }
 
-// trim drops the elements that no list uses, so that decoding a few lists costs
-// little. Gaps between lists are dropped only if the lists are in order.
-func (a *List) trim() *List {
-	if rows, ok := a.Contiguous(); ok && rows.Len() == a.elements.Len() {
-		return a
-	}
-	start, end, used, ordered := a.elements.Len(), 0, 0, true
-	for i, size := range a.sizes {
-		if offset := int(a.offsets[i]); size > 0 {
-			ordered = ordered && offset >= end
-			start, end, used = min(start, offset), max(end, offset+int(size)), used+int(size)
-		}
-	}
-	rows := Range(min(start, end), end)
-	const listLimit = 1 << 24 // beyond this, listing positions costs more than the gaps
-	gaps := ordered && used < rows.Len()/2 && used < listLimit
-	if !gaps && rows.Len() == a.elements.Len() {
-		return a
-	}
-	offsets := make([]uint32, a.n)
-	var positions []int
-	for i, size := range a.sizes {
-		if gaps {
-			offsets[i] = uint32(len(positions))
-			for j := range int(size) {
-				positions = append(positions, int(a.offsets[i])+j)
-			}
-		} else if size > 0 {
-			offsets[i] = a.offsets[i] - uint32(start)
-		}
-	}
-	if gaps {
-		rows = listed(positions, 0)
-	}
-	return &List{a.nullable, Select(a.elements, rows), offsets, a.sizes}
-}
-
 func (a *List) mapChildren(f func(Array) (Array, error)) (Array, error) {
 	elements, err := f(a.elements)
 	if err != nil {

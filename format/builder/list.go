@@ -125,7 +125,10 @@ func (b *List) AppendArray(a array.Array) error {
 }
 
 func (b *List) shareLists(c *array.List) error {
-	// Only the span that the views cover is kept, so slices of one array do not multiply it.
+	// Only what the views cover is kept, so slices of one array do not multiply it.
+	if _, ok := c.Contiguous(); !ok {
+		c = c.Trim()
+	}
 	from, lengths := c.Offsets(), c.Sizes()
 	start, _ := kernel.MinMax(from)
 	end := kernel.MaxEnd(from, lengths)
@@ -147,6 +150,12 @@ func (b *List) copyLists(c *array.List) error {
 	if _, ok := c.Contiguous(); ok && c.Validity().AllValid() {
 		return b.shareLists(c) // the child makes the copy
 	}
+	// Decoding the elements list by list would cost a block of them for each.
+	decoded, err := array.DecodeAll(b.x, c)
+	if err != nil {
+		return err
+	}
+	c = decoded.(*array.List)
 	next := b.elements.len()
 	offsets, sizes, err := b.extend(c.Len())
 	if err != nil {

@@ -111,11 +111,10 @@ func matchValues(x *array.Exec, a array.Array, rows array.Rows, p *array.Predica
 	case *array.Null:
 		return out, nil
 	}
-	values, err := array.Scalars(x, c)
-	for i, v := range values {
-		out.Set(i, p.Test(v))
+	if w, ok := c.(*array.Wrapper); ok {
+		return Match(x, w.Storage(), array.All(w), p)
 	}
-	return out, err
+	return matchKeys(x, out, c, p)
 }
 
 // MatchNone returns the answer for rows in which no value lies inside p's interval

@@ -22,6 +22,9 @@ func matchNumbers(x *array.Exec, out array.Bitmap, a array.Array, rows array.Row
 			return matchUniform(x, a, rows, all != p.Negated())
 		}
 	}
+	if _, _, isInterval := p.Interval(); dt.IsFloat() && (!isInterval || dt.PType() == dtype.F16) {
+		return matchKeys(x, out, array.Select(a, rows), p)
+	}
 	test, invert := numberTest(dt, p)
 	var spare [array.PieceLen / 8]byte
 	v, err := array.DecodeInto(x, a, rows, array.Sink{Each: func(at int, values []byte) error {
@@ -47,8 +50,6 @@ func numberTest(dt dtype.DType, p *array.Predicate) (test pieceTest, invert bool
 		return floatTest(lo, hi, math.Nextafter32)
 	case dt.IsFloat() && isInterval && width == 8:
 		return floatTest(lo, hi, math.Nextafter)
-	case dt.IsFloat():
-		return eachValue(width, func(b []byte) bool { return p.Test(scalar.FromBits(dt, scalar.Int256FromBytes(b)[0])) }), p.Negated()
 	case width == 1:
 		return intTest[uint8](dt, p), false
 	case width == 2:

@@ -83,11 +83,7 @@ func minMax(x *array.Exec, a array.Array) (lo, hi scalar.Scalar, err error) {
 	case *array.Bytes:
 		return bytesExtremes(x, c)
 	}
-	values, err := array.Scalars(x, c)
-	for _, v := range values {
-		lo, hi = lesser(lo, v), greater(hi, v)
-	}
-	return lo, hi, err
+	return keyExtremes(x, c)
 }
 
 func exactExtremes(a array.Fixed) (lo, hi scalar.Scalar, err error) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/internal/query/rowkey"
 )
 
 // comparePairs writes the order of each pair of rows, and returns where both are valid.
@@ -39,7 +39,7 @@ func comparePairs(x *array.Exec, order []byte, a, b array.Array) (array.Validity
 			return left.Validity().And(right.Validity()), nil
 		}
 	}
-	return compareScalars(x, order, a, b)
+	return compareKeys(x, order, a, b)
 }
 
 func compareSlices[T kernel.Integer](order, a, b []byte) {
@@ -49,18 +49,17 @@ func compareSlices[T kernel.Integer](order, a, b []byte) {
 	}
 }
 
-func compareScalars(x *array.Exec, order []byte, a, b array.Array) (array.Validity, error) {
-	left, err := array.Scalars(x, a)
+func compareKeys(x *array.Exec, order []byte, a, b array.Array) (array.Validity, error) {
+	left, leftValid, err := rowkey.Values(x, a)
 	if err != nil {
 		return array.Validity{}, err
 	}
-	right, err := array.Scalars(x, b)
+	right, rightValid, err := rowkey.Values(x, b)
 	if err != nil {
 		return array.Validity{}, err
 	}
-	valid := make([]bool, len(order))
 	for i := range order {
-		order[i], valid[i] = byte(scalar.CompareStorage(left[i], right[i])), !left[i].IsNull() && !right[i].IsNull()
+		order[i] = byte(bytes.Compare(left.At(i), right.At(i)))
 	}
-	return array.ValidWhere(array.PackBools(valid)), nil
+	return leftValid.And(rightValid), nil
 }

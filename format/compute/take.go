@@ -208,7 +208,19 @@ func gatherBits(x *array.Exec, bits array.Bitmap, at picks) (array.Bitmap, error
 }
 
 func gatherElements(x *array.Exec, c *array.FixedSizeList, at picks) (array.Array, error) {
-	size := c.DType().ListSize()
+	size, elem := c.DType().ListSize(), c.DType().Elem()
+	if elem.Width() > 0 && !elem.Nullable() && size > 0 && (array.IsCanonical(c.Elements()) || at.len() >= c.Len()/4) {
+		// A UUID or a vector is one wide value.
+		values, err := array.As[array.Fixed](x, c.Elements(), array.All(c.Elements()))
+		if err != nil {
+			return nil, err
+		}
+		data, err := gatherValues(x, values.Data(), size*elem.Width(), at)
+		if err != nil {
+			return nil, err
+		}
+		return array.NewFixed(elem, data, array.Validity{})
+	}
 	rows, err := at.widen(x)
 	if err != nil {
 		return nil, err

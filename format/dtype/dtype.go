@@ -7,6 +7,7 @@ package dtype
 import (
 	"bytes"
 	"slices"
+	"sync/atomic"
 
 	"github.com/vortex/vortex/format"
 )
@@ -48,6 +49,8 @@ type nested struct {
 	size       int
 	keysSorted bool
 	ext        ExtType
+	// byName is made when a wide struct is first searched.
+	byName atomic.Pointer[map[string]namesakes]
 }
 
 // Field is a named member of a struct. Names need not be unique.

@@ -15,23 +15,68 @@ func (d DType) FieldIndex(name string) (int, error) {
 	if d.kind != KindStruct {
 		return 0, format.Invalidf("no column %q in %s, which is not a struct", name, d)
 	}
-	found := -1
-	for i, f := range d.Fields() {
-		if f.Name != name {
-			continue
-		}
-		if found >= 0 {
-			return 0, format.Invalidf("column %q is ambiguous: fields %d and %d have that name", name, found, i)
-		}
-		found = i
-	}
-	if found >= 0 {
-		return found, nil
+	switch found := d.namesakes(name); {
+	case found.second >= 0:
+		return 0, format.Invalidf("column %q is ambiguous: fields %d and %d have that name", name, found.first, found.second)
+	case found.first >= 0:
+		return found.first, nil
 	}
 	if nearest, ok := d.nearestField(name); ok {
 		return 0, format.Invalidf("no column %q; did you mean %q?", name, nearest)
 	}
 	return 0, format.Invalidf("no column %q", name)
+}
+
+// LookupField returns the position of the first struct field with the given name, if there is one.
+func (d DType) LookupField(name string) (int, bool) {
+	first := d.namesakes(name).first
+	return first, first >= 0
+}
+
+// namesakes are the positions of the first two fields of a name, each -1 if there is none.
+type namesakes struct{ first, second int }
+
+func (n namesakes) with(i int) namesakes {
+	switch {
+	case n.first < 0:
+		n.first = i
+	case n.second < 0:
+		n.second = i
+	}
+	return n
+}
+
+func (d DType) namesakes(name string) namesakes {
+	const few = 32
+	found := namesakes{-1, -1}
+	if len(d.Fields()) > few {
+		if listed, ok := d.nested.index()[name]; ok {
+			return listed
+		}
+		return found
+	}
+	for i, f := range d.Fields() {
+		if f.Name == name {
+			found = found.with(i)
+		}
+	}
+	return found
+}
+
+func (n *nested) index() map[string]namesakes {
+	if index := n.byName.Load(); index != nil {
+		return *index
+	}
+	index := make(map[string]namesakes, len(n.fields))
+	for i, f := range n.fields {
+		found, ok := index[f.Name]
+		if !ok {
+			found = namesakes{-1, -1}
+		}
+		index[f.Name] = found.with(i)
+	}
+	n.byName.Store(&index)
+	return index
 }
 
 func (d DType) nearestField(name string) (nearest string, ok bool) {

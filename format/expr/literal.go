@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
 	"math"
@@ -206,7 +207,32 @@ func locateFloat(v any, dt dtype.DType) (position, bool) {
 	default:
 		return position{}, false
 	}
-	return at(scalar.Float(dt, f)), true
+	nearest := scalar.Float(dt, f)
+	sign, finite := signOf(v)
+	if !finite || !math.IsInf(nearest.Float(), 0) && (nearest.Float() != 0 || sign == 0) {
+		return at(nearest), true
+	}
+	// The literal is too large or too small for the type: it lies beside infinity or zero, and is neither.
+	inner, outer := nearest.Bits()-1, nearest.Bits()
+	if nearest.Float() == 0 {
+		inner = scalar.Float(dt, math.Copysign(0, float64(sign))).Bits()
+		outer = inner + 1
+	}
+	if sign < 0 {
+		inner, outer = outer, inner
+	}
+	return position{below: scalar.FromBits(dt, inner), above: scalar.FromBits(dt, outer)}, true
+}
+
+// signOf returns the sign of a literal that is a finite number.
+func signOf(v any) (sign int, finite bool) {
+	switch v := v.(type) {
+	case floatLiteral:
+		return cmp.Compare(v.value, 0), true
+	case *big.Rat:
+		return v.Sign(), true
+	}
+	return 0, false
 }
 
 func locateExact(v any, dt dtype.DType) (position, bool) {

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"github.com/vortex/vortex/format"
@@ -15,29 +14,11 @@ import (
 )
 
 // Disk is the local file system as a [Store]. Its keys are paths, with slashes as
-// [filepath.ToSlash] gives them. Listing follows links to files, but not to folders.
+// [filepath.ToSlash] gives them. Listing follows links, and lists a folder once however many lead to it.
 type Disk struct{}
 
 // Name implements [Store].
 func (Disk) Name(key string) string { return filepath.FromSlash(key) }
-
-// List implements [Store].
-func (Disk) List(ctx context.Context, folder string, depth int) (keys []string, err error) {
-	root := folder + "."
-	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case absent(err), errors.Is(err, fs.ErrPermission) && name != "." && hidden(name):
-		case err != nil:
-			return fmt.Errorf("%w: listing %s: %w", format.ErrIO, filepath.Clean(root), err)
-		case !entry.IsDir():
-			keys = append(keys, folder+name)
-		case name != "." && strings.Count(name, "/")+1 == depth:
-			return fs.SkipDir
-		}
-		return ctx.Err()
-	})
-	return keys, err
-}
 
 func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
 

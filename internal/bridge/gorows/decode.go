@@ -141,6 +141,9 @@ func (s *Shape) presentDecoder(dt dtype.DType) (decodeFunc, error) {
 	case s.kind == kindArray && kind == dtype.KindExtension && dt.Ext().ID() == uuid.ID:
 		return throughStorage(s.presentDecoder(dt.Storage()))
 	case s.kind == kindArray && kind == dtype.KindFixedSizeList && dt.ListSize() == s.typ.Len():
+		if s.elem.isStoredAsIs(dt.Elem()) {
+			return s.decodeVectors, nil
+		}
 		elem, err := s.elem.decoder(dt.Elem())
 		return func(a array.Array, start int, p places) error {
 			return elem(a.(*array.FixedSizeList).Elements(), start*dt.ListSize(), p.elements(s.typ))
@@ -205,18 +208,33 @@ func (s *Shape) listDecoder(dt dtype.DType) (decodeFunc, error) {
 	elem, err := shape.decoder(dt.Elem())
 	slab := reflect.SliceOf(shape.typ)
 	return func(a array.Array, start int, p places) error {
+		if p.len() == 0 {
+			return nil
+		}
 		elements, span := listsOf(a)
-		total := 0
+		first, _ := span(start)
+		total, adjacent := 0, true
 		for i := range p.len() {
-			_, size := span(start + i)
-			total += size
+			offset, size := span(start + i)
+			total, adjacent = total+size, adjacent && offset == first+total
+		}
+		if s.kind != kindMap && shape.isStoredAsIs(dt.Elem()) {
+			copyLists(elements.(array.Fixed), span, start, p, total)
+			return nil
 		}
 		// One spare element gives an empty list an address, which tells it from nil.
 		all, next := allocate(slab, total+1), 0
+		if adjacent {
+			if err := elem(elements, first, all.slice(0, total)); err != nil {
+				return err
+			}
+		}
 		for i := range p.len() {
 			offset, size := span(start + i)
-			if err := elem(elements, offset, all.slice(next, next+size)); err != nil {
-				return err
+			if !adjacent {
+				if err := elem(elements, offset, all.slice(next, next+size)); err != nil {
+					return err
+				}
 			}
 			if s.kind == kindMap {
 				if err := s.storeMap(p, i, all.slice(next, next+size)); err != nil {
@@ -240,6 +258,15 @@ func listsOf(a array.Array) (elements array.Array, span func(row int) (offset, s
 }
 
 func (s *Shape) storeMap(p places, i int, entries places) error {
+	if s.typ == reflect.TypeFor[map[string]string]() {
+		m := make(map[string]string, entries.len())
+		for j := range entries.len() {
+			m[at[[2]string](entries, j)[0]] = at[[2]string](entries, j)[1]
+		}
+		if *at[map[string]string](p, i) = m; len(m) == entries.len() {
+			return nil
+		}
+	}
 	m := reflect.MakeMapWithSize(s.typ, entries.len())
 	for _, address := range entries.bases {
 		entry := reflect.NewAt(s.elem.typ, address).Elem()

@@ -6,6 +6,8 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/x448/float16"
+
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
@@ -23,9 +25,11 @@ func (s *Shape) leafDecoder(dt dtype.DType) decodeFunc {
 		return decodeBools
 	case s.kind == kindNumber && dt.SameValues(s.DType) && int(s.typ.Size()) == dt.Width():
 		return map[int]decodeFunc{1: copyWords[uint8], 2: copyWords[uint16], 4: copyWords[uint32], 8: copyWords[uint64]}[dt.Width()]
-	case s.kind == kindNumber && dt.Kind() == dtype.KindPrimitive && dt.IsFloat() == s.DType.IsFloat(),
+	case s.kind == kindNumber && s.DType.IsFloat() && dt.IsFloat():
+		return s.convertFloats
+	case s.kind == kindNumber && s.DType.IsInteger() && (dt.IsInteger() || dt.Kind() == dtype.KindDecimal && dt.Scale() == 0),
 		s.kind == kindUnscaled && dt.Kind() == dtype.KindDecimal, s.kind == kindDecimal && dt.Kind() == dtype.KindDecimal:
-		return s.convertNumbers
+		return s.convertExact
 	case s.kind == kindString && dt.IsBytes(), s.kind == kindBytes && dt.IsBytes():
 		return s.decodeBytes
 	case s.kind == kindTime && isInstant:
@@ -59,46 +63,80 @@ func copyWords[T kernel.Unsigned](a array.Array, start int, p places) error {
 	return nil
 }
 
-// convertNumbers is for values whose width or scale differs from the Go type's. Each has to fit exactly.
-func (s *Shape) convertNumbers(a array.Array, start int, p places) error {
-	dt, data := a.DType(), a.(array.Fixed).Data()
+// decodeVectors fills Go arrays of numbers, such as UUIDs, an array at a time.
+func (s *Shape) decodeVectors(a array.Array, start int, p places) error {
+	data, size := a.(*array.FixedSizeList).Elements().(array.Fixed).Data(), int(s.typ.Size())
 	for i := range p.len() {
-		word := scalar.Int256FromBytes(data[(start+i)*dt.Width():][:dt.Width()])
-		var v scalar.Scalar
-		var err error
-		if dt.Kind() == dtype.KindPrimitive {
-			v = scalar.FromBits(dt, word[0])
-		} else if v, err = scalar.Exact(dt, word); err != nil {
-			return format.Stored(err)
+		copy(unsafe.Slice(at[byte](p, i), size), data[(start+i)*size:])
+	}
+	return nil
+}
+
+// copyLists fills slices of numbers, which have total elements and share one allocation.
+func copyLists(elements array.Fixed, span func(row int) (offset, size int), start int, p places, total int) {
+	width := elements.DType().Width()
+	// A spare word gives an empty list an address, which tells it from nil.
+	slab := kernel.Bytes(make([]uint64, (total*width+7)/8+1))
+	for i := range p.len() {
+		offset, size := span(start + i)
+		*at[sliceHeader](p, i) = sliceHeader{unsafe.Pointer(&slab[0]), size, size}
+		slab = slab[copy(slab, elements.Data()[offset*width:][:size*width]):]
+	}
+}
+
+// convertExact is for integers and decimals whose width or scale differs from the Go type's. Each has to fit exactly.
+func (s *Shape) convertExact(a array.Array, start int, p places) error {
+	dt, data := a.DType(), a.(array.Fixed).Data()
+	width, signed := dt.Width(), !dt.IsInteger() || dt.PType().IsSigned()
+	least, greatest := scalar.Bounds(dt)
+	for i := range p.len() {
+		d := scalar.Decimal{Unscaled: integerAt(data[(start+i)*width:][:width], signed), Scale: dt.Scale()}
+		if d.Unscaled.Cmp(least) < 0 || d.Unscaled.Cmp(greatest) > 0 {
+			return format.Corruptf("%s exceeds the precision of %s", d, dt)
 		}
 		if s.kind == kindDecimal {
-			*at[scalar.Decimal](p, i) = scalar.Decimal{Unscaled: word, Scale: dt.Scale()}
-			continue
-		}
-		fitted := v
-		if s.kind == kindUnscaled {
-			fitted, err = scalar.Decimal{Unscaled: word, Scale: dt.Scale()}.As(s.DType)
-		}
-		if err != nil || !store(reflect.NewAt(s.typ, unsafe.Pointer(at[byte](p, i))).Elem(), fitted) {
-			return format.Invalidf("%s does not fit Go type %s", v, s.typ)
+			*at[scalar.Decimal](p, i) = d
+		} else if !s.storeInteger(p, i, d) {
+			return format.Invalidf("%s does not fit Go type %s", d, s.typ)
 		}
 	}
 	return nil
 }
 
-// store sets a Go number, and reports whether it holds v exactly.
-func store(dst reflect.Value, v scalar.Scalar) bool {
-	switch word := v.Int256(); {
-	case dst.CanFloat():
-		dst.SetFloat(v.Float())
-		return dst.Float() == v.Float() || math.IsNaN(v.Float())
-	case dst.CanInt():
-		dst.SetInt(int64(word[0]))
-		return scalar.Int256Of(dst.Int()) == word
-	default:
-		dst.SetUint(word[0])
-		return scalar.Int256{dst.Uint()} == word
+// storeInteger sets a Go integer, and reports whether it holds d exactly.
+func (s *Shape) storeInteger(p places, i int, d scalar.Decimal) bool {
+	word := d.Unscaled
+	if s.kind == kindUnscaled && (d.Scale != s.DType.Scale() || word.Digits() > s.DType.Precision()) {
+		v, err := d.As(s.DType)
+		if err != nil {
+			return false
+		}
+		word = v.Int256()
 	}
+	copy(unsafe.Slice(at[byte](p, i), s.typ.Size()), kernel.Bytes(word[:1]))
+	return s.loadInteger(p, i) == word
+}
+
+// convertFloats is for floats whose width differs from the Go type's. Each has to fit exactly.
+func (s *Shape) convertFloats(a array.Array, start int, p places) error {
+	dt, data := a.DType(), a.(array.Fixed).Data()
+	for i := range p.len() {
+		var v float64
+		switch dt.PType() {
+		case dtype.F16:
+			v = float64(kernel.Cast[float16.Float16](data)[start+i].Float32())
+		case dtype.F32:
+			v = float64(kernel.Cast[float32](data)[start+i])
+		default:
+			v = kernel.Cast[float64](data)[start+i]
+		}
+		if s.typ.Kind() == reflect.Float64 {
+			*at[float64](p, i) = v
+		} else if *at[float32](p, i) = float32(v); float64(float32(v)) != v && !math.IsNaN(v) {
+			return format.Invalidf("%v does not fit Go type %s", v, s.typ)
+		}
+	}
+	return nil
 }
 
 // decodeBytes copies the values into one allocation, which they share.

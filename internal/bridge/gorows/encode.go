@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/vortex/vortex/format"
@@ -55,7 +56,7 @@ func (s *Shape) encode(x *array.Exec, b builder.Builder, p places) error {
 	case kindNumber:
 		s.encodeNumbers(b, p)
 	case kindUnscaled, kindDecimal:
-		return s.encodeDecimals(b.(*builder.Decimal), p)
+		return s.encodeDecimals(x, b, p)
 	case kindString:
 		return appendStrings(b.(*builder.Bytes), p)
 	case kindTime, kindDuration:
@@ -63,6 +64,9 @@ func (s *Shape) encode(x *array.Exec, b builder.Builder, p places) error {
 	case kindArray:
 		lists := b.(*builder.FixedSizeList)
 		lists.EndLists(p.len())
+		if s.elem.isStoredAsIs(s.elem.DType) {
+			return s.encodeVectors(lists.Elements(), p)
+		}
 		return s.elem.encode(x, lists.Elements(), p.elements(s.typ))
 	case kindStruct:
 		structs := b.(*builder.Struct)
@@ -110,11 +114,16 @@ func (s *Shape) encodePresent(x *array.Exec, b builder.Builder, p places) error 
 	default:
 	}
 	lists := b.(*builder.List)
+	if s.kind == kindSlice && s.elem.isStoredAsIs(s.elem.DType) {
+		return s.encodeNumberLists(lists, p)
+	}
 	elements, sizes := borrowPlaces(), make([]uint32, 0, 128)
 	defer spare.Put(elements)
 	for i := range p.len() {
 		var list sliceHeader
-		if s.kind == kindMap {
+		if s.typ == reflect.TypeFor[map[string]string]() {
+			list = sortedTextEntries(*at[map[string]string](p, i))
+		} else if s.kind == kindMap {
 			list = s.sortedEntries(reflect.NewAt(s.typ, unsafe.Pointer(at[byte](p, i))).Elem())
 		} else {
 			list = *at[sliceHeader](p, i)
@@ -156,6 +165,16 @@ func (s *Shape) sortedEntries(m reflect.Value) sliceHeader {
 		entries.Index(i).Field(1).Set(pair[1])
 	}
 	return sliceHeader{data: entries.UnsafePointer(), len: len(pairs)}
+}
+
+// sortedTextEntries is sortedEntries for the commonest map, without reflection.
+func sortedTextEntries(m map[string]string) sliceHeader {
+	entries := make([][2]string, 0, len(m))
+	for key, value := range m {
+		entries = append(entries, [2]string{key, value})
+	}
+	slices.SortFunc(entries, func(a, b [2]string) int { return strings.Compare(a[0], b[0]) })
+	return sliceHeader{data: unsafe.Pointer(unsafe.SliceData(entries)), len: len(entries)}
 }
 
 // encodeOptional appends pointers to small values. Going by runs is slow when nulls are scattered,

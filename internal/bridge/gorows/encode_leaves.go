@@ -1,14 +1,19 @@
 package gorows
 
 import (
+	"encoding/binary"
 	"fmt"
 	"reflect"
 	"time"
 	"unsafe"
 
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
+	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/internal/support/pool"
 	"github.com/vortex/vortex/plugins/exttype/temporal"
 )
 
@@ -66,25 +71,54 @@ func appendStrings(b *builder.Bytes, p places) error {
 	return nil
 }
 
-func (s *Shape) encodeDecimals(b *builder.Decimal, p places) error {
-	for i := range p.len() {
-		d := scalar.Decimal{Scale: s.DType.Scale()}
-		if s.kind == kindDecimal {
-			d = *at[scalar.Decimal](p, i)
-		} else if v := reflect.NewAt(s.typ, unsafe.Pointer(at[byte](p, i))).Elem(); v.CanInt() {
-			d.Unscaled = scalar.Int256Of(v.Int())
-		} else {
-			d.Unscaled = scalar.Int256{v.Uint()}
+func (s *Shape) encodeDecimals(x *array.Exec, b builder.Builder, p places) error {
+	unscaled := make([]scalar.Int256, p.len())
+	for i := range unscaled {
+		if s.kind == kindUnscaled {
+			unscaled[i] = s.loadInteger(p, i)
+			continue
 		}
-		v, err := d.As(s.DType)
-		if err == nil {
-			err = b.AppendScalar(v, 1)
-		}
-		if err != nil {
-			return err
+		d := at[scalar.Decimal](p, i)
+		if unscaled[i] = d.Unscaled; d.Scale != s.DType.Scale() {
+			v, err := d.As(s.DType)
+			if err != nil {
+				return err
+			}
+			unscaled[i] = v.Int256()
 		}
 	}
-	return nil
+	x = x.Fork()
+	defer x.Release()
+	values, err := array.NewDecimal(x, b.DType(), kernel.Bytes(unscaled), len(scalar.Int256{})*8, array.Validity{})
+	if err != nil {
+		return err
+	}
+	return b.AppendArray(values)
+}
+
+func (s *Shape) loadInteger(p places, i int) scalar.Int256 {
+	return integerAt(unsafe.Slice(at[byte](p, i), s.typ.Size()), ptypes[s.typ.Kind()].IsSigned())
+}
+
+// integerAt reads a little-endian integer of any width.
+func integerAt(data []byte, signed bool) scalar.Int256 {
+	var word uint64
+	switch len(data) {
+	case 1:
+		word = uint64(data[0])
+	case 2:
+		word = uint64(binary.LittleEndian.Uint16(data))
+	case 4:
+		word = uint64(binary.LittleEndian.Uint32(data))
+	case 8:
+		word = binary.LittleEndian.Uint64(data)
+	default:
+		return scalar.Int256FromBytes(data)
+	}
+	if spare := 64 - 8*len(data); signed {
+		return scalar.Int256Of(int64(word) << spare >> spare)
+	}
+	return scalar.Int256{word}
 }
 
 func (s *Shape) encodeTimes(storage builder.Builder, p places) error {
@@ -112,14 +146,59 @@ func (s *Shape) count(t temporal.Type, p places, i int) (int64, error) {
 		}
 		return count, err
 	}
-	v, err := t.FromGo(*at[time.Duration](p, i))
+	length, unit := *at[time.Duration](p, i), t.Unit().Duration()
+	if length%unit == 0 && (t.ID() == temporal.DurationID || 0 <= length && length < 24*time.Hour) {
+		return int64(length / unit), nil
+	}
+	v, err := t.FromGo(length)
 	return v.Int(), err
 }
 
 func appendNarrow(storage builder.Builder, count int64) error {
-	v, err := scalar.Exact(storage.DType(), scalar.Int256Of(count))
-	if err == nil {
-		storage.(*builder.Primitive[int32]).Append(int32(v.Int()))
+	if count != int64(int32(count)) {
+		return format.Invalidf("%d is outside the range of %s", count, storage.DType())
 	}
+	storage.(*builder.Primitive[int32]).Append(int32(count))
+	return nil
+}
+
+// isStoredAsIs reports whether a Go number has the bytes of a value of dt.
+func (s *Shape) isStoredAsIs(dt dtype.DType) bool {
+	return s.kind == kindNumber && dt.Equal(s.DType) && int(s.typ.Size()) == dt.Width()
+}
+
+// encodeVectors appends the elements of Go arrays of numbers, such as UUIDs, an array at a time.
+func (s *Shape) encodeVectors(elements builder.Builder, p places) error {
+	size := int(s.typ.Size())
+	data := pool.Get(p.len() * size)
+	defer pool.Put(data)
+	for i := range p.len() {
+		copy(data[i*size:], unsafe.Slice(at[byte](p, i), size))
+	}
+	values, err := array.NewFixed(s.elem.DType, data, array.Validity{})
+	if err != nil {
+		return err
+	}
+	return elements.AppendArray(values)
+}
+
+// encodeNumberLists appends slices of numbers that are not nil, a slice at a time.
+func (s *Shape) encodeNumberLists(lists *builder.List, p places) error {
+	sizes, total, width := make([]uint32, p.len()), 0, s.elem.DType.Width()
+	for i := range sizes {
+		sizes[i] = uint32(at[sliceHeader](p, i).len)
+		total += at[sliceHeader](p, i).len
+	}
+	data := pool.Get(total * width)[:0]
+	defer pool.Put(data)
+	for i := range sizes {
+		list := at[sliceHeader](p, i)
+		data = append(data, unsafe.Slice((*byte)(list.data), list.len*width)...)
+	}
+	values, err := array.NewFixed(s.elem.DType, data, array.Validity{})
+	if err == nil {
+		err = lists.Elements().AppendArray(values)
+	}
+	lists.EndLists(sizes)
 	return err
 }
