@@ -9,13 +9,14 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/vortex/vortex/format"
 )
 
 var (
 	errNoRanges = errors.New("the server ignores Range requests, so the file cannot be read in parts: download it first")
-	errStalled  = errors.New("the server stopped sending")
+	errStalled  = errors.New("the server was silent")
 )
 
 // Redact returns a URL without its query, fragment, user and password, for messages.
@@ -29,11 +30,13 @@ func Redact(location string) string {
 	_, err := url.Parse(location)
 	if host, _, _ := strings.Cut(rest, "/"); web && err != nil || !web && strings.ContainsAny(host, ":@") {
 		before, after, _ := strings.Cut(rest, "?")
-		if rest = before[strings.LastIndex(before, "@")+1:]; !strings.Contains(before, "@") && strings.Contains(after, "@") {
+		rest = before[strings.LastIndex(before, "@")+1:]
+		if !strings.Contains(before, "@") && strings.Contains(after, "@") {
 			rest = "..."
 		}
 	}
-	if rest, _, _ = strings.Cut(rest, "?"); web {
+	rest, _, _ = strings.Cut(rest, "?")
+	if web {
 		rest, _, _ = strings.Cut(rest, "#")
 	}
 	host, _, _ := strings.Cut(rest, "/")
@@ -77,7 +80,7 @@ func (f *failure) Error() string {
 }
 
 func (f *failure) Unwrap() []error {
-	if errors.Is(f.cause, format.ErrInvalid) {
+	if errors.Is(f.cause, format.ErrInvalid) || errors.Is(f.cause, format.ErrUnsupported) {
 		return []error{f.cause}
 	}
 	return []error{format.ErrIO, f.cause}
@@ -86,13 +89,19 @@ func (f *failure) Unwrap() []error {
 // refusal is a server's answer that is not success. Its body is left out, as it can quote a signature.
 type refusal struct {
 	status int
-	detail string
+	// code is the store's name for the refusal, and advice what to do about it.
+	code, advice string
+	// retryAfter is how long the server asks to be left alone.
+	retryAfter time.Duration
 }
 
 func (r *refusal) Error() string {
 	text := strings.TrimSpace(fmt.Sprint(r.status, " ", http.StatusText(r.status)))
-	if r.detail != "" {
-		text += " (" + r.detail + ")"
+	if r.code != "" {
+		text += fmt.Sprintf(" (%.80s)", r.code)
+	}
+	if r.advice != "" {
+		text += ": " + r.advice
 	}
 	return text
 }

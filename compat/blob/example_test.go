@@ -21,7 +21,7 @@ type Flight struct {
 	Delay  int32
 }
 
-// startBucket points the SDKs at a server on loopback that has two files of flights.
+// startBucket points the clients at a server on loopback that has two files of flights.
 func startBucket() (stop func()) {
 	server := httptest.NewServer(new(fakestore.Store))
 	for name, value := range fakestore.Environment(server.URL) {

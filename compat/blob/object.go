@@ -1,6 +1,7 @@
 package blob
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,24 +10,10 @@ import (
 	"net/http"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/reader/dataset"
 )
-
-// request is one GET of a range.
-type request struct {
-	// bytes is the Range header, and ifMatch the If-Match header or empty.
-	bytes, ifMatch string
-}
-
-// response is a successful answer to a request, with the headers that matter.
-type response struct {
-	body                         io.ReadCloser
-	length                       int64
-	contentRange, etag, modified string
-}
 
 // identity tells one version of an object from another.
 type identity struct {
@@ -35,22 +22,39 @@ type identity struct {
 	etag, modified string
 }
 
-// span returns which bytes a response holds, and of what.
-func (r *response) span() (start, end int64, id identity, err error) {
-	if id.etag = r.etag; id.etag == "" {
-		id.modified = r.modified
+// spanOf returns which bytes an answer holds, and of what. An answer with no range is the
+// whole object, which servers may send when the range covers it: whole is the most that would.
+func spanOf(r *http.Response, whole int64) (start, end int64, id identity, err error) {
+	id.etag = r.Header.Get("ETag")
+	if id.etag == "" {
+		id.modified = r.Header.Get("Last-Modified")
 	}
-	if r.length == 0 { // an empty object has no range to give
-		return 0, 0, id, nil
-	}
-	if r.contentRange == "" {
-		return 0, 0, id, errNoRanges
+	contentRange := r.Header.Get("Content-Range")
+	if r.ContentLength == 0 || r.StatusCode == http.StatusOK && contentRange == "" {
+		id.size, err = lengthOf(r, whole)
+		return 0, id.size, id, err
 	}
 	var last int64
-	if _, err := fmt.Sscanf(r.contentRange, "bytes %d-%d/%d", &start, &last, &id.size); err != nil || start < 0 || last < start || last >= id.size {
-		return 0, 0, id, fmt.Errorf("the server's Content-Range, %.60q, does not give a range and the file's size", r.contentRange)
+	if _, err := fmt.Sscanf(contentRange, "bytes %d-%d/%d", &start, &last, &id.size); err != nil || start < 0 || last < start || last >= id.size {
+		return 0, 0, id, fmt.Errorf("the server's Content-Range, %.60q, does not give a range and the file's size", contentRange)
 	}
 	return start, last + 1, id, nil
+}
+
+// lengthOf returns the length of a body of at most limit bytes. If no header gives it, the body is read ahead.
+func lengthOf(r *http.Response, limit int64) (int64, error) {
+	length := r.ContentLength
+	if length < 0 {
+		body, err := io.ReadAll(io.LimitReader(r.Body, limit+1))
+		if err != nil {
+			return 0, cutShort{err}
+		}
+		length, r.Body = int64(len(body)), io.NopCloser(bytes.NewReader(body))
+	}
+	if length > limit {
+		return 0, errNoRanges
+	}
+	return length, nil
 }
 
 // object is one version of a remote file.
@@ -60,6 +64,8 @@ type object struct {
 	id    identity
 	// tail is the end of the file, from the request that opened it, until the reader has taken it.
 	tail atomic.Pointer[[]byte]
+	// keepsTail says that the tail is the whole file, from a server that may know no ranges.
+	keepsTail bool
 }
 
 // Open returns an object as a source for [reader.New]. It makes one request, which also brings the footer.
@@ -69,7 +75,8 @@ func (s *Store) Open(ctx context.Context, key string) (dataset.Object, error) {
 	if code := status(err); errors.Is(err, errNoRanges) || code == http.StatusBadRequest ||
 		code == http.StatusRequestedRangeNotSatisfiable || code == http.StatusNotImplemented {
 		// Some servers, such as Azure's, count only from the start of a file.
-		if err = o.open(ctx, "bytes=0-0"); status(err) == http.StatusRequestedRangeNotSatisfiable {
+		err = o.open(ctx, "bytes=0-0")
+		if status(err) == http.StatusRequestedRangeNotSatisfiable {
 			err = nil // it is empty
 		}
 	}
@@ -79,20 +86,25 @@ func (s *Store) Open(ctx context.Context, key string) (dataset.Object, error) {
 	return o, nil
 }
 
-func (o *object) open(ctx context.Context, bytes string) error {
-	return o.store.retry(ctx, func() error {
-		return o.fetch(ctx, request{bytes: bytes}, func(r *response) error {
-			start, end, id, err := r.span()
-			if o.id = id; err != nil || end != id.size || end-start > int64(reader.Network().Tail) {
-				return err
-			}
-			tail := make([]byte, end-start)
-			if _, err := io.ReadFull(r.body, tail); err != nil {
-				return cutShort{err}
-			}
-			o.tail.Store(&tail)
-			return nil
-		})
+func (o *object) get(byteRange string) request {
+	return request{method: http.MethodGet, url: o.store.address(o.key), header: headerOf("Range", byteRange, "Accept-Encoding", "identity")}
+}
+
+func (o *object) open(ctx context.Context, byteRange string) error {
+	longestTail := int64(reader.Network().Tail)
+	return o.store.call(ctx, o.get(byteRange), func(r *http.Response) error {
+		start, end, id, err := spanOf(r, longestTail)
+		o.id = id
+		if err != nil || end != id.size || end-start > longestTail {
+			return err
+		}
+		tail := make([]byte, end-start)
+		if _, err := io.ReadFull(r.Body, tail); err != nil {
+			return cutShort{err}
+		}
+		o.tail.Store(&tail)
+		o.keepsTail = r.StatusCode == http.StatusOK
+		return nil
 	})
 }
 
@@ -105,7 +117,8 @@ func (o *object) ReadRange(ctx context.Context, p []byte, offset int64) error {
 		return failed(ctx, "", fmt.Errorf("no %d bytes at %d in a file of %d: %w", len(p), offset, o.id.size, io.ErrUnexpectedEOF))
 	}
 	if tail := o.tail.Load(); tail != nil && offset >= o.id.size-int64(len(*tail)) {
-		if copy(p, (*tail)[len(*tail)-int(o.id.size-offset):]) == len(*tail) {
+		n := copy(p, (*tail)[len(*tail)-int(o.id.size-offset):])
+		if n == len(*tail) && !o.keepsTail {
 			o.tail.Store(nil)
 		}
 		return nil
@@ -115,7 +128,8 @@ func (o *object) ReadRange(ctx context.Context, p []byte, offset int64) error {
 		const progress = 32 << 10
 		err := o.store.retry(ctx, func() error {
 			n, err := o.readSome(ctx, p, offset)
-			if p, offset = p[n:], offset+int64(n); n >= progress {
+			p, offset = p[n:], offset+int64(n)
+			if n >= progress {
 				return nil
 			}
 			return err
@@ -129,13 +143,17 @@ func (o *object) ReadRange(ctx context.Context, p []byte, offset int64) error {
 
 // readSome makes one request for p, and returns how much of it came.
 func (o *object) readSome(ctx context.Context, p []byte, offset int64) (n int, err error) {
-	want := request{bytes: fmt.Sprintf("bytes=%d-%d", offset, offset+int64(len(p))-1)}
+	want := o.get(fmt.Sprintf("bytes=%d-%d", offset, offset+int64(len(p))-1))
 	if strings.HasPrefix(o.id.etag, `"`) { // a weak tag never matches
-		want.ifMatch = o.id.etag
+		want.header.Set("If-Match", o.id.etag)
 	}
-	err = o.fetch(ctx, want, func(r *response) error {
+	var whole int64
+	if int64(len(p)) == o.id.size {
+		whole = o.id.size
+	}
+	err = o.store.send(ctx, want, func(r *http.Response) error {
 		// The answer is checked too, as not every server looks at If-Match.
-		switch start, end, id, err := r.span(); {
+		switch start, end, id, err := spanOf(r, whole); {
 		case id.etag != o.id.etag || id.modified != o.id.modified || err == nil && id.size != o.id.size:
 			return dataset.ErrChanged
 		case err != nil:
@@ -143,7 +161,7 @@ func (o *object) readSome(ctx context.Context, p []byte, offset int64) (n int, e
 		case start != offset:
 			return fmt.Errorf("asked for bytes from %d, the server sent those from %d", offset, start)
 		default:
-			if n, err = io.ReadFull(r.body, p[:min(int64(len(p)), end-start)]); err != nil {
+			if n, err = io.ReadFull(r.Body, p[:min(int64(len(p)), end-start)]); err != nil {
 				return cutShort{err}
 			}
 			return nil
@@ -153,34 +171,4 @@ func (o *object) readSome(ctx context.Context, p []byte, offset int64) (n int, e
 		err = dataset.ErrChanged
 	}
 	return n, err
-}
-
-// fetch makes one request, and gives it up if the server falls silent.
-func (o *object) fetch(ctx context.Context, want request, use func(*response) error) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	patience := o.store.settings.Stall
-	timer := time.AfterFunc(patience, func() { cancel(errStalled) })
-	defer timer.Stop()
-	r, err := o.store.get(ctx, o.key, want)
-	if err == nil {
-		defer r.body.Close() //nolint:errcheck // it was only read
-		r.body = watched{r.body, func() { timer.Reset(patience) }}
-		err = use(r)
-	}
-	if err != nil && errors.Is(context.Cause(ctx), errStalled) {
-		return fmt.Errorf("%w for %s", errStalled, patience)
-	}
-	return withoutURL(err)
-}
-
-// watched is a body that reports each sign of life.
-type watched struct {
-	io.ReadCloser
-	alive func()
-}
-
-func (w watched) Read(p []byte) (int, error) {
-	defer w.alive()
-	return w.ReadCloser.Read(p)
 }

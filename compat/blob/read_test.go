@@ -95,7 +95,7 @@ func TestRetriesAreBounded(t *testing.T) {
 			_, err := numbers(t, file)
 			require.ErrorIs(t, err, format.ErrIO)
 			require.ErrorContains(t, err, c.message)
-			require.EqualValues(t, c.requests, s.requests.Load(), "the SDK must not multiply the attempts")
+			require.EqualValues(t, c.requests, s.requests.Load(), "attempts must not multiply")
 		}
 	})
 }

@@ -8,12 +8,34 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 )
 
 // maxBackoff is about the longest wait between two attempts.
 const maxBackoff = 10 * time.Second
+
+// maxRetryAfter is the longest wait that a server can ask for. A longer one ends the attempts.
+const maxRetryAfter = 5 * time.Minute
+
+// retryAfter reads the header of that name, which holds seconds or a date.
+func retryAfter(header http.Header) time.Duration {
+	text := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(text, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(seconds) * time.Second
+	}
+	until, err := http.ParseTime(text)
+	if err != nil {
+		return 0
+	}
+	// The server's clock may differ from ours.
+	now, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return max(0, until.Sub(now))
+}
 
 // wait returns how long to wait after the given attempt, counting from 1. It varies, so that clients spread out.
 func (s *Store) wait(attempt int) time.Duration {
@@ -31,8 +53,15 @@ func (s *Store) retry(ctx context.Context, try func() error) error {
 		if attempt == s.settings.Attempts {
 			return fmt.Errorf("gave up after attempt %d: %w", attempt, err)
 		}
+		wait := s.wait(attempt)
+		if refused, ok := errors.AsType[*refusal](err); ok {
+			wait += refused.retryAfter
+			if refused.retryAfter > maxRetryAfter {
+				return fmt.Errorf("%w, and the server asks for a wait of %s", err, refused.retryAfter)
+			}
+		}
 		select {
-		case <-time.After(s.wait(attempt)):
+		case <-time.After(wait):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -41,8 +70,11 @@ func (s *Store) retry(ctx context.Context, try func() error) error {
 
 // transient reports whether trying again may help.
 func transient(err error) bool {
-	if code := status(err); code != 0 {
-		return code == http.StatusRequestTimeout || code == http.StatusTooManyRequests ||
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		code := refused.status
+		// S3 gives the first under 400, and the second under 409.
+		return refused.code == "RequestTimeout" || refused.code == "ConditionalRequestConflict" ||
+			code == http.StatusRequestTimeout || code == http.StatusTooManyRequests ||
 			code >= http.StatusInternalServerError && code != http.StatusNotImplemented
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {

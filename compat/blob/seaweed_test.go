@@ -2,10 +2,13 @@ package blob_test
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"net"
+	"net/http"
 	"net/http/httputil"
 	"net/url"
 	"os"
@@ -16,8 +19,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/credentials"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/stretchr/testify/require"
 
 	"github.com/vortex/vortex/compat/blob"
@@ -41,9 +43,9 @@ func TestMain(m *testing.M) {
 
 func startSeaweed(program string) (stop func(), err error) {
 	dir := Must(os.MkdirTemp("", "weed"))
-	identity := fmt.Sprintf(`{"identities": [{"name": "test", "credentials": [{"accessKey": %q, "secretKey": %q}], "actions": ["Admin"]}]}`,
+	users := fmt.Sprintf(`{"identities": [{"name": "test", "credentials": [{"accessKey": %q, "secretKey": %q}], "actions": ["Admin"]}]}`,
 		fakestore.AccessKey, fakestore.SecretKey)
-	if err := os.WriteFile(filepath.Join(dir, "s3.json"), []byte(identity), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "s3.json"), []byte(users), 0o600); err != nil {
 		return nil, err
 	}
 	args := strings.Fields(`server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.peers=none
@@ -80,21 +82,38 @@ func freePorts(n int) (ports []int) {
 func awaitSeaweed() (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 90*time.Second)
 	defer cancel()
-	client, bucket := s3Client(seaweed.String()), aws.String("ready")
 	for ; ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
-		_, _ = client.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: bucket})
-		if _, err = client.PutObject(ctx, &s3.PutObjectInput{Bucket: bucket, Key: bucket, Body: strings.NewReader("ready")}); err == nil {
+		_, _ = askS3(ctx, http.MethodPut, seaweed.String()+"/ready", "")
+		if _, err = askS3(ctx, http.MethodPut, seaweed.String()+"/ready/ready", "ready"); err == nil {
 			break
 		}
 	}
 	return err
 }
 
-func s3Client(endpoint string) *s3.Client {
-	return s3.New(s3.Options{
-		BaseEndpoint: &endpoint, UsePathStyle: true, Region: "us-east-1", Retryer: aws.NopRetryer{},
-		Credentials: credentials.NewStaticCredentialsProvider(fakestore.AccessKey, fakestore.SecretKey, ""),
-	})
+var (
+	identity = aws.Credentials{AccessKeyID: fakestore.AccessKey, SecretAccessKey: fakestore.SecretKey}
+	signer   = v4.NewSigner(func(o *v4.SignerOptions) { o.DisableURIPathEscaping = true })
+)
+
+// askS3 makes a signed request that package blob has no use for.
+func askS3(ctx context.Context, method, address, body string) (string, error) {
+	r := Must(http.NewRequestWithContext(ctx, method, address, strings.NewReader(body)))
+	payload := fmt.Sprintf("%x", sha256.Sum256([]byte(body)))
+	r.Header.Set("X-Amz-Content-Sha256", payload)
+	if err := signer.SignHTTP(ctx, identity, r, payload, "s3", "us-east-1", time.Now()); err != nil {
+		return "", err
+	}
+	answer, err := http.DefaultClient.Do(r)
+	if err != nil {
+		return "", err
+	}
+	defer answer.Body.Close() //nolint:errcheck // it was only read
+	if answer.StatusCode != http.StatusOK {
+		return "", errors.New(answer.Status)
+	}
+	text, err := io.ReadAll(answer.Body)
+	return string(text), err
 }
 
 // newSeaweedServer returns a new bucket of the real server. The proxy keeps the Host header, so signatures hold.
@@ -103,7 +122,7 @@ func newSeaweedServer(t *testing.T) *server {
 	proxy.ErrorLog = log.New(t.Output(), "", 0)
 	s := newServer(t, "s3", proxy)
 	s.bucket = fmt.Sprint("bucket", time.Now().UnixNano())
-	_, err := s3Client(seaweed.String()).CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &s.bucket})
+	_, err := askS3(t.Context(), http.MethodPut, seaweed.String()+"/"+s.bucket, "")
 	require.NoError(t, err)
 	return s
 }
@@ -118,10 +137,14 @@ func TestSignaturesOnARealServer(t *testing.T) {
 	s.put(t, key, data)
 	require.Equal(t, want, Must(numbers(t, Must(s.open(t, key)))))
 
-	signed, err := s3.NewPresignClient(s3Client(s.endpoint)).PresignGetObject(t.Context(), &s3.GetObjectInput{Bucket: &s.bucket, Key: aws.String(key)})
+	store, _ := s.resolve(t, s.url(""))
+	require.Equal(t, []string{key}, Must(store.List(t.Context(), "odd key+", 0)))
+
+	get := Must(http.NewRequest(http.MethodGet, s.endpoint+"/"+s.bucket+"/odd%20key%2B%2520%23%3D%C3%A9.vortex?X-Amz-Expires=600", nil))
+	signed, _, err := signer.PresignHTTP(t.Context(), identity, get, "UNSIGNED-PAYLOAD", "s3", "us-east-1", time.Now())
 	require.NoError(t, err)
-	require.Equal(t, want, Must(numbers(t, Must(blob.Open(t.Context(), signed.URL)))))
-	_, err = blob.Open(t.Context(), signed.URL+"0")
+	require.Equal(t, want, Must(numbers(t, Must(blob.Open(t.Context(), signed)))))
+	_, err = blob.Open(t.Context(), signed+"0")
 	require.ErrorIs(t, err, os.ErrPermission)
 	require.NotContains(t, err.Error(), "X-Amz")
 

@@ -3,15 +3,10 @@ package blob
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
-
-	"gocloud.dev/blob"
 
 	"github.com/vortex/vortex/format"
 )
@@ -45,11 +40,11 @@ type Store struct {
 	settings Settings
 	// root is the URL of the empty key, with nothing secret in it.
 	root string
-	get  func(ctx context.Context, key string, r request) (*response, error)
+	// address returns the URL from which an object is read.
+	address func(key string) string
+	client  *http.Client
 	// bucket is nil for a web server.
-	bucket *blob.Bucket
-	// beforeWrite, if set, is a [blob.WriterOptions.BeforeWrite].
-	beforeWrite func(as func(any) bool) error
+	bucket bucket
 }
 
 // IsURL reports whether a location is one that [Resolve] takes, and not a path.
@@ -69,7 +64,8 @@ func Resolve(ctx context.Context, location string, settings Settings) (store *St
 	}
 	store = &Store{settings: settings.withDefaults()}
 	scheme, rest, _ := strings.Cut(location, "://")
-	if scheme = strings.ToLower(scheme); strings.HasPrefix(scheme, "http") {
+	scheme = strings.ToLower(scheme)
+	if strings.HasPrefix(scheme, "http") {
 		key, err = store.connectWeb(location)
 	} else {
 		key, err = store.connectBucket(ctx, scheme, rest)
@@ -80,60 +76,5 @@ func Resolve(ctx context.Context, location string, settings Settings) (store *St
 	return store, key, nil
 }
 
-func (s *Store) connectBucket(ctx context.Context, scheme, rest string) (key string, err error) {
-	rest, query, _ := strings.Cut(rest, "?")
-	name, key, _ := strings.Cut(rest, "/")
-	params, err := url.ParseQuery(query)
-	switch {
-	case err != nil:
-		return "", format.Invalidf("the URL's parameters are malformed")
-	case strings.ContainsAny(name, ":@"):
-		return "", format.Invalidf("a bucket's URL takes no credentials and no port: see its endpoint parameter, and the environment")
-	case name == "":
-		return "", format.Invalidf("the URL names no bucket")
-	}
-	if s.root = scheme + "://" + name + "/"; scheme == "s3" {
-		return key, s.connectS3(ctx, name, params)
-	}
-	return key, s.connectGCS(ctx, name, params)
-}
-
 // Name returns the URL of a key, with no parameters.
 func (s *Store) Name(key string) string { return s.root + key }
-
-// List returns the keys below a folder, as dataset.Store says. A web server cannot be listed.
-func (s *Store) List(ctx context.Context, folder string, depth int) (keys []string, err error) {
-	if s.bucket == nil {
-		return nil, format.Unsupportedf("%s: the files on a web server cannot be listed", s.Name(folder))
-	}
-	options := &blob.ListOptions{Prefix: folder}
-	if depth == 1 {
-		options.Delimiter = "/"
-	}
-	for objects := s.bucket.List(options); ; {
-		object, err := objects.Next(ctx)
-		if err == io.EOF { //nolint:errorlint // a dropped connection wraps it, and is not the end
-			return keys, nil
-		}
-		if err != nil {
-			return nil, failed(ctx, s.Name(folder), plain(err))
-		}
-		if !object.IsDir && !strings.HasSuffix(object.Key, "/") {
-			keys = append(keys, object.Key)
-		}
-	}
-}
-
-// plain returns an SDK's error as the server's answer, if it has one, since the rest can quote the request.
-func plain(err error) error {
-	if refused := cmp.Or(s3Refusal(err), gcsRefusal(err)); refused != nil {
-		return refused
-	}
-	if network, ok := errors.AsType[*url.Error](err); ok {
-		return network
-	}
-	return err
-}
-
-// manyConnections lets the concurrent reads of a few scans keep their connections.
-func manyConnections(t *http.Transport) { t.MaxIdleConnsPerHost = 64 }

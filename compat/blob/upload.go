@@ -1,13 +1,15 @@
 package blob
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"net/http"
 	"strings"
 
-	"gocloud.dev/blob"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/writer"
@@ -34,34 +36,35 @@ func (s *Store) create(ctx context.Context, key string, onlyNew bool) (writer.De
 	}
 	if onlyNew {
 		// Credentials that may only write cannot look, and are left to the condition on the upload.
-		exists, err := s.bucket.Exists(ctx, key)
-		if err = plain(err); exists {
-			err = fs.ErrExist
-		}
-		if err != nil && !errors.Is(err, fs.ErrPermission) {
+		switch _, err := s.bucket.mark(ctx, key); {
+		case err == nil:
+			return nil, failed(ctx, s.Name(key), fs.ErrExist)
+		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission):
 			return nil, failed(ctx, s.Name(key), err)
 		}
 	}
-	sending, cancel := context.WithCancel(ctx)
-	w, err := s.bucket.NewWriter(sending, key, &blob.WriterOptions{
-		ContentType: "application/octet-stream", BufferSize: s.settings.PartBytes, IfNotExist: onlyNew, BeforeWrite: s.beforeWrite,
-	})
-	if err != nil {
-		cancel()
-		return nil, failed(ctx, s.Name(key), plain(err))
-	}
-	return &upload{w: w, cancel: cancel, explain: func(err error) error {
-		if err = plain(err); onlyNew && status(err) == http.StatusPreconditionFailed {
-			err = fs.ErrExist
-		}
-		return failed(ctx, s.Name(key), err)
-	}}, nil
+	multiple, atOnce := s.bucket.parts()
+	u := &upload{store: s, to: target{key, onlyNew, rand.Text()}, caller: ctx}
+	u.partBytes = (s.settings.PartBytes + multiple - 1) / multiple * multiple
+	ctx, u.cancel = context.WithCancel(ctx)
+	u.senders, u.sending = errgroup.WithContext(ctx)
+	u.senders.SetLimit(atOnce)
+	return u, nil
 }
 
+// upload sends full parts in the background. An object of one part takes one request.
 type upload struct {
-	w       *blob.Writer
-	cancel  context.CancelFunc
-	explain func(error) error
+	store     *Store
+	to        target
+	partBytes int
+	// sending ends with the caller's context, by cancel, or when a part fails.
+	caller, sending context.Context //nolint:containedctx // Write and Commit take none.
+	cancel          context.CancelFunc
+	senders         *errgroup.Group
+
+	session session // nil until the first part is full
+	sent    int
+	pending []byte
 	ended   bool
 	err     error
 }
@@ -72,27 +75,90 @@ func (u *upload) Write(p []byte) (int, error) {
 	if u.ended {
 		return 0, errEnded
 	}
-	n, err := u.w.Write(p)
-	if err = u.explain(err); err != nil {
-		u.Discard()
-		u.err = err
+	for rest := p; len(rest) > 0; {
+		// A full part waits for a further byte, so that the last is never empty.
+		if len(u.pending) == u.partBytes {
+			if err := u.sendPending(); err != nil {
+				u.end(u.explain(err))
+				return 0, u.err
+			}
+		}
+		n := min(len(rest), u.partBytes-len(u.pending))
+		u.pending, rest = append(u.pending, rest[:n]...), rest[n:]
 	}
-	return n, err
+	return len(p), nil
+}
+
+func (u *upload) sendPending() error {
+	if u.session == nil {
+		started, err := u.store.bucket.begin(u.sending, u.to)
+		if err != nil {
+			return err
+		}
+		u.session = started
+	}
+	number, data := u.sent, u.pending
+	u.sent, u.pending = number+1, make([]byte, 0, u.partBytes)
+	u.senders.Go(func() error {
+		if err := u.sending.Err(); err != nil {
+			return err
+		}
+		return u.session.send(u.sending, number, data)
+	})
+	if u.sending.Err() != nil {
+		return cmp.Or(u.senders.Wait(), u.sending.Err())
+	}
+	return nil
 }
 
 func (u *upload) Commit() error {
 	if !u.ended {
-		u.ended, u.err = true, u.explain(u.w.Close())
-		u.cancel()
+		u.end(u.explain(u.finish()))
 	}
 	return u.err
+}
+
+func (u *upload) finish() error {
+	err := u.senders.Wait()
+	switch {
+	case err != nil:
+		return err
+	case u.session == nil:
+		err = u.store.bucket.put(u.caller, u.to, u.pending)
+	default:
+		err = u.session.finish(u.caller, u.sent, u.pending)
+	}
+	// If an attempt arrived and its answer was lost, the next finds the key taken or the upload gone.
+	if code := status(err); code == http.StatusPreconditionFailed || code == http.StatusNotFound {
+		if mark, _ := u.store.bucket.mark(u.caller, u.to.key); mark == u.to.mark {
+			return nil
+		}
+	}
+	return err
 }
 
 // Discard waits until the parts that were sent have been removed.
 func (u *upload) Discard() {
 	if !u.ended {
-		u.cancel() // so that closing does not complete the object
-		u.ended, u.err = true, errEnded
-		_ = u.w.Close()
+		u.end(errEnded)
 	}
+}
+
+func (u *upload) end(err error) {
+	u.ended, u.err, u.pending = true, err, nil
+	u.cancel()
+	_ = u.senders.Wait()
+	if err != nil && u.session != nil {
+		// Parts are billed until they are removed, so that is tried even after the caller has given up.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(u.caller), u.store.settings.Stall)
+		defer cancel()
+		u.session.abort(ctx)
+	}
+}
+
+func (u *upload) explain(err error) error {
+	if u.to.onlyNew && status(err) == http.StatusPreconditionFailed {
+		err = fs.ErrExist
+	}
+	return failed(u.caller, u.store.Name(u.to.key), err)
 }

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/stretchr/testify/require"
 
 	"github.com/vortex/vortex/compat/blob"
@@ -81,8 +80,8 @@ func TestAFailedWriteLeavesTheOldObject(t *testing.T) {
 			require.Equal(t, []string{"old"}, Must(store.List(t.Context(), "", 0)), name)
 			require.Equal(t, old, Must(numbers(t, Must(s.open(t, "old")))), name)
 			if s.scheme == "s3" { // GCS forgets an unfinished upload by itself
-				pending := Must(s3Client(s.endpoint).ListMultipartUploads(t.Context(), &s3.ListMultipartUploadsInput{Bucket: &s.bucket}))
-				require.Empty(t, pending.Uploads, name)
+				pending := Must(askS3(t.Context(), http.MethodGet, s.endpoint+"/"+s.bucket+"?uploads=", ""))
+				require.NotContains(t, pending, "<Upload>", name)
 			}
 		}
 	})
@@ -94,7 +93,7 @@ func TestWritingAndListingGiveUp(t *testing.T) {
 		s.inject(refuse(http.StatusServiceUnavailable))
 		upload := Must(store.Create(t.Context(), key))
 		Must(upload.Write([]byte("data")))
-		require.ErrorContains(t, upload.Commit(), s.url("a")+": 503")
+		require.ErrorContains(t, upload.Commit(), s.url("a")+": gave up after attempt 4: 503")
 		require.EqualValues(t, quick.Attempts, s.requests.Load())
 
 		s.inject(refuse(http.StatusServiceUnavailable))

@@ -68,10 +68,12 @@ func Find(ctx context.Context, store Store, pattern string) ([]string, error) {
 	// The name of a file or a folder may itself look like a glob, so those come first.
 	var notFile error
 	if pattern != "" && !strings.HasSuffix(pattern, "/") {
-		if _, notFile = store.Open(ctx, pattern); notFile == nil {
+		_, notFile = store.Open(ctx, pattern)
+		if notFile == nil {
 			return []string{pattern}, nil
 		}
-		if !errors.Is(notFile, fs.ErrNotExist) && !IsGlob(pattern) {
+		// S3 answers "forbidden" for a missing key, unless the caller may list the whole bucket.
+		if !errors.Is(notFile, fs.ErrNotExist) && !errors.Is(notFile, fs.ErrPermission) && !IsGlob(pattern) {
 			return nil, notFile
 		}
 	}
@@ -80,6 +82,8 @@ func Find(ctx context.Context, store Store, pattern string) ([]string, error) {
 		keys, err = matching(ctx, store, pattern)
 	}
 	switch {
+	case len(keys) == 0 && errors.Is(notFile, fs.ErrPermission) && !IsGlob(pattern):
+		return nil, notFile
 	case errors.Is(err, format.ErrUnsupported) && notFile != nil && !IsGlob(pattern):
 		return nil, notFile
 	case err != nil:

@@ -10,19 +10,20 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 )
 
-// The credentials that [Isolate] gives the SDKs.
+// The credentials that [Isolate] gives the clients.
 const (
 	AccessKey = "test-access-key"
 	SecretKey = "test-secret-key"
 )
 
-// Isolate points the SDKs at a server on loopback, with static credentials, so that they look nowhere else.
+// Isolate points the clients at a server on loopback, with static credentials, so that they look nowhere else.
 func Isolate(tb testing.TB, endpoint string) {
 	tb.Helper()
 	for _, variable := range os.Environ() {
@@ -55,6 +56,7 @@ type Store struct {
 type object struct {
 	data []byte
 	etag string
+	mark string // the metadata that package blob writes
 }
 
 // upload is an object that is being sent in parts.
@@ -62,33 +64,35 @@ type upload struct {
 	name    string
 	parts   map[int][]byte
 	onlyNew bool
+	mark    string
+	done    bool
 }
 
 // Put stores an object under BUCKET/KEY.
 func (s *Store) Put(name string, data []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.put(name, data, false)
+	s.put(name, data, false, "")
 }
 
-func (s *Store) put(name string, data []byte, onlyNew bool) bool {
+func (s *Store) put(name string, data []byte, onlyNew bool, mark string) bool {
 	if _, taken := s.objects[name]; taken && onlyNew {
 		return false
 	}
 	if s.objects == nil {
 		s.objects = map[string]object{}
 	}
-	s.objects[name] = object{data, fmt.Sprintf(`"%x"`, md5.Sum(data))}
+	s.objects[name] = object{data, fmt.Sprintf(`"%x"`, md5.Sum(data)), mark}
 	return true
 }
 
-func (s *Store) begin(name string, onlyNew bool) (id string) {
+func (s *Store) begin(name string, onlyNew bool, mark string) (id string) {
 	if s.uploads == nil {
 		s.uploads = map[string]*upload{}
 	}
 	s.started++
 	id = fmt.Sprint(s.started)
-	s.uploads[id] = &upload{name, map[int][]byte{}, onlyNew}
+	s.uploads[id] = &upload{name: name, parts: map[int][]byte{}, onlyNew: onlyNew, mark: mark}
 	return id
 }
 
@@ -98,22 +102,26 @@ func (s *Store) complete(id string, onlyNew bool) bool {
 	for _, number := range slices.Sorted(maps.Keys(u.parts)) {
 		data = append(data, u.parts[number]...)
 	}
-	stored := s.put(u.name, data, onlyNew || u.onlyNew)
-	if stored {
-		delete(s.uploads, id)
-	}
-	return stored
+	u.done = u.done || s.put(u.name, data, onlyNew || u.onlyNew, u.mark)
+	return u.done
 }
 
-// list returns, in order, the keys of a bucket that have a prefix and no further delimiter.
-func (s *Store) list(bucket string, r *http.Request) (keys []string) {
+// pageLen is small, so that most listings take several requests.
+const pageLen = 3
+
+// list returns, in order, a page of the keys of a bucket that have a prefix and no further delimiter.
+func (s *Store) list(bucket, token string, r *http.Request) (keys []string, next string) {
 	prefix, delimiter := r.FormValue("prefix"), r.FormValue("delimiter")
 	for _, name := range slices.Sorted(maps.Keys(s.objects)) {
 		if rest, ok := strings.CutPrefix(name, bucket+"/"+prefix); ok && (delimiter == "" || !strings.Contains(rest, delimiter)) {
 			keys = append(keys, prefix+rest)
 		}
 	}
-	return keys
+	start, _ := strconv.Atoi(token)
+	if end := start + pageLen; end < len(keys) {
+		return keys[start:end], strconv.Itoa(end)
+	}
+	return keys[min(start, len(keys)):], ""
 }
 
 func (s *Store) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -132,6 +140,7 @@ func (s *Store) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		w.Header().Set("ETag", o.etag)
+		w.Header().Set(s3Mark, o.mark)
 		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(o.data))
 	}
 }

@@ -11,13 +11,17 @@ import (
 )
 
 type gcsObject struct {
-	Name string `json:"name"`
+	Name     string            `json:"name"`
+	Metadata map[string]string `json:"metadata,omitempty"`
 }
+
+const gcsMark = "vortex-upload"
 
 // serveGCS answers the JSON API: listing, looking at an object, and both kinds of upload.
 func (s *Store) serveGCS(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
-	data, err := gcsMedia(r)
+	var described gcsObject
+	data, err := gcsMedia(r, &described)
 	if err != nil {
 		w.WriteHeader(http.StatusBadRequest)
 		return
@@ -28,28 +32,35 @@ func (s *Store) serveGCS(w http.ResponseWriter, r *http.Request) {
 	bucket, key, _ := strings.Cut(rest, "/o")
 	name, onlyNew, stored := bucket+"/"+query.Get("name"), query.Get("ifGenerationMatch") == "0", true
 	var answer struct {
+		gcsObject
 		Items []gcsObject `json:"items,omitempty"`
+		Next  string      `json:"nextPageToken,omitempty"`
 	}
 	switch id := query.Get("id"); {
 	case key != "":
-		if _, ok := s.objects[bucket+key]; !ok {
+		o, ok := s.objects[bucket+key]
+		answer.Metadata = map[string]string{gcsMark: o.mark}
+		if !ok {
 			w.WriteHeader(http.StatusNotFound)
 		}
 	case r.Method == http.MethodGet:
-		for _, key := range s.list(bucket, r) {
-			answer.Items = append(answer.Items, gcsObject{key})
+		var keys []string
+		keys, answer.Next = s.list(bucket, query.Get("pageToken"), r)
+		for _, key := range keys {
+			answer.Items = append(answer.Items, gcsObject{Name: key})
 		}
 	case query.Get("uploadType") == "multipart":
-		stored = s.put(name, data, onlyNew)
+		stored = s.put(name, data, onlyNew, described.Metadata[gcsMark])
 	case id == "":
-		w.Header().Set("Location", "http://"+r.Host+r.URL.Path+"?id="+s.begin(name, onlyNew))
+		w.Header().Set("Location", "http://"+r.Host+r.URL.Path+"?id="+s.begin(name, onlyNew, described.Metadata[gcsMark]))
 	default:
 		var start int
 		if _, err := fmt.Sscanf(r.Header.Get("Content-Range"), "bytes %d-", &start); err == nil {
 			s.uploads[id].parts[start] = data
 		}
 		if strings.HasSuffix(r.Header.Get("Content-Range"), "/*") {
-			w.Header().Set("X-Http-Status-Code-Override", "308")
+			w.Header().Set("Range", fmt.Sprint("bytes=0-", start+len(data)-1))
+			w.WriteHeader(http.StatusPermanentRedirect)
 		} else {
 			stored = s.complete(id, false)
 		}
@@ -61,13 +72,20 @@ func (s *Store) serveGCS(w http.ResponseWriter, r *http.Request) {
 }
 
 // gcsMedia returns the bytes of the object in a request, which come after its description if it has one.
-func gcsMedia(r *http.Request) ([]byte, error) {
-	_, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+func gcsMedia(r *http.Request, described *gcsObject) ([]byte, error) {
+	kind, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	if kind == "application/json" {
+		return nil, json.NewDecoder(r.Body).Decode(described)
+	}
 	if params["boundary"] == "" {
 		return io.ReadAll(r.Body)
 	}
 	parts := multipart.NewReader(r.Body, params["boundary"])
-	if _, err := parts.NextPart(); err != nil {
+	description, err := parts.NextPart()
+	if err != nil {
+		return nil, err
+	}
+	if err := json.NewDecoder(description).Decode(described); err != nil {
 		return nil, err
 	}
 	media, err := parts.NextPart()

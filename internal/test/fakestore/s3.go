@@ -2,12 +2,14 @@ package fakestore
 
 import (
 	"fmt"
-	"html"
 	"io"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 )
+
+const s3Mark = "X-Amz-Meta-Vortex-Upload"
 
 func refuseS3(w http.ResponseWriter, status int, code string) {
 	w.WriteHeader(status)
@@ -27,12 +29,12 @@ func (s *Store) serveS3(w http.ResponseWriter, r *http.Request, name string) {
 	case r.Method == http.MethodGet:
 		s.listS3(w, r, strings.TrimSuffix(name, "/"))
 	case query.Has("uploads"):
-		fmt.Fprintf(w, "<InitiateMultipartUploadResult><UploadId>%s</UploadId></InitiateMultipartUploadResult>", s.begin(name, false))
+		fmt.Fprintf(w, "<InitiateMultipartUploadResult><UploadId>%s</UploadId></InitiateMultipartUploadResult>", s.begin(name, false, r.Header.Get(s3Mark)))
 	case id == "" && r.Method == http.MethodDelete:
 		delete(s.objects, name)
 		w.WriteHeader(http.StatusNoContent)
 	case id == "":
-		stored = s.put(name, body, onlyNew)
+		stored = s.put(name, body, onlyNew, r.Header.Get(s3Mark))
 	case s.uploads[id] == nil:
 		refuseS3(w, http.StatusNotFound, "NoSuchUpload")
 	case r.Method == http.MethodPut:
@@ -43,7 +45,9 @@ func (s *Store) serveS3(w http.ResponseWriter, r *http.Request, name string) {
 		delete(s.uploads, id)
 		w.WriteHeader(http.StatusNoContent)
 	default:
-		if stored = s.complete(id, onlyNew); stored {
+		stored = s.complete(id, onlyNew)
+		if stored {
+			delete(s.uploads, id)
 			fmt.Fprint(w, "<CompleteMultipartUploadResult></CompleteMultipartUploadResult>")
 		}
 	}
@@ -61,9 +65,10 @@ func (s *Store) listS3(w io.Writer, r *http.Request, bucket string) {
 		fmt.Fprint(w, "</ListMultipartUploadsResult>")
 		return
 	}
-	fmt.Fprint(w, "<ListBucketResult>")
-	for _, key := range s.list(bucket, r) {
-		fmt.Fprintf(w, "<Contents><Key>%s</Key><LastModified>2024-01-31T06:00:00Z</LastModified></Contents>", html.EscapeString(key))
+	keys, next := s.list(bucket, r.FormValue("continuation-token"), r)
+	fmt.Fprintf(w, "<ListBucketResult><EncodingType>url</EncodingType><NextContinuationToken>%s</NextContinuationToken>", next)
+	for _, key := range keys {
+		fmt.Fprintf(w, "<Contents><Key>%s</Key><LastModified>2024-01-31T06:00:00Z</LastModified></Contents>", url.QueryEscape(key))
 	}
 	fmt.Fprint(w, "</ListBucketResult>")
 }
