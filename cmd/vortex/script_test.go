@@ -26,7 +26,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"vortex": mai
 
 func TestScripts(t *testing.T) { runScripts(t, "script", "../../fixtures") }
 
-func TestCorpusScripts(t *testing.T) { runScripts(t, "corpus", corpus.Dir(t)) }
+func TestCorpusScripts(t *testing.T) { runScripts(t, "corpus", corpus.Fixtures(t)) }
 
 // runScripts runs those in a folder of testdata, with $DATA naming the folder of their files.
 func runScripts(t *testing.T, folder, data string) {

@@ -20,7 +20,7 @@ import (
 
 func open(t *testing.T, name string) *reader.File {
 	t.Helper()
-	return Open(t, Must(os.ReadFile(filepath.Join(corpus.Dir(t), "crafted", name+".vortex"))))
+	return Open(t, Must(os.ReadFile(filepath.Join(corpus.Fixtures(t), "crafted", name+".vortex"))))
 }
 
 func scanAll(ctx context.Context, path string) error {
