@@ -9,7 +9,7 @@ for platform in ${PLATFORMS:-$(echo {linux,darwin,windows}/{amd64,arm64})}; do
 	name=vortex-$version-${platform/\//-}
 	mkdir -p "dist/$name/docs" "dist/$name/fixtures"
 	CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} \
-		go build -trimpath -ldflags "-s -w -X main.version=$version" -o "dist/$name/" ./cmd/...
+		go build -trimpath -ldflags "-s -w -X github.com/vortex/vortex/cmd/command.version=$version" -o "dist/$name/" ./cmd/...
 	cp README.md LICENSE "dist/$name"
 	cp docs/*.md docs/*.svg "dist/$name/docs"
 	cp -r fixtures/demo "dist/$name/fixtures"

@@ -24,6 +24,8 @@ import (
 type Options struct {
 	// Registry has the plugins. The default is plugins.Default.
 	Registry *registry.Registry
+	// Read applies to Vortex input.
+	Read []reader.Option
 	// Write applies to Vortex output.
 	Write []writer.Option
 	// NoCompress writes Vortex output with the arrays in the form in which they were read.
@@ -43,6 +45,10 @@ func (o Options) withDefaults() Options {
 		o.Note = func(string) {}
 	}
 	return o
+}
+
+func (o Options) readerOptions() []reader.Option {
+	return append([]reader.Option{reader.Registry(o.Registry)}, o.Read...)
 }
 
 func (o Options) writerOptions() []writer.Option {

@@ -44,7 +44,7 @@ func Open(ctx context.Context, source reader.Source, f Format, o Options) (*Inpu
 	var err error
 	switch f {
 	case Vortex, VortexStream:
-		scanner, err := OpenScanner(ctx, source, f, reader.Registry(o.Registry))
+		scanner, err := OpenScanner(ctx, source, f, o.readerOptions()...)
 		if err != nil {
 			return nil, err
 		}

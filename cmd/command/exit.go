@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vortex/vortex/internal/support/display"
+	"github.com/vortex/vortex/reader"
 )
 
 const (
@@ -29,18 +30,28 @@ type usageError struct{ error }
 func usagef(detail string, args ...any) error { return usageError{fmt.Errorf(detail, args...)} }
 
 // action returns the RunE of a command, which gives work its plugins.
-func action(work func(cmd *cobra.Command, args []string, p *pluginSet) error) func(*cobra.Command, []string) error {
+func (a *app) action(work func(cmd *cobra.Command, args []string, p *pluginSet) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		p, err := loadPlugins(cmd)
-		if err != nil {
-			return failure{err}
-		}
-		defer p.close()
-		if err = work(cmd, args, p); err == nil || errors.As(err, new(usageError)) {
+		err := a.withPlugins(cmd, func(p *pluginSet) error { return work(cmd, args, p) })
+		if err == nil || errors.As(err, new(usageError)) {
 			return err
 		}
 		return failure{err}
 	}
+}
+
+func (a *app) withPlugins(cmd *cobra.Command, work func(*pluginSet) error) error {
+	p, err := loadPlugins(cmd, a.plugins)
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	reading, err := a.reading(p)
+	if err != nil {
+		return err
+	}
+	p.reading = append([]reader.Option{reader.Registry(p.registry)}, reading...)
+	return work(p)
 }
 
 // outcome returns the exit status for what a command returned, and the line to print, if any.
@@ -51,16 +62,22 @@ func outcome(ctx context.Context, cmd *cobra.Command, err error) (status int, me
 	case ctx.Err() != nil:
 		return exitFailure, "interrupted"
 	case errors.As(err, new(failure)):
-		return exitFailure, describe(err)
+		return exitFailure, errorLine(cmd, err)
 	}
-	return exitUsage, fmt.Sprintf("%s (see %s --help)", describe(err), cmd.CommandPath())
+	return exitUsage, fmt.Sprintf("%s (see %s --help)", errorLine(cmd, err), cmd.CommandPath())
 }
 
 var lineBreaks = strings.NewReplacer("\n\n", "; ", "\n\t", " ", "\n", "; ")
 
-// describe returns an error as one line.
-func describe(err error) string {
-	return display.Escape(lineBreaks.Replace(strings.TrimSpace(withoutSecrets(err.Error(), os.Args))))
+// errorLine returns an error as one line.
+func errorLine(cmd *cobra.Command, err error) string {
+	message := inFlags(cmd, withoutSecrets(err.Error(), os.Args))
+	return display.Escape(lineBreaks.Replace(strings.TrimSpace(message)))
+}
+
+// printNote tells the user of something that is no failure.
+func printNote(cmd *cobra.Command, note string) {
+	fmt.Fprintln(cmd.ErrOrStderr(), "vortex: note:", display.Escape(inFlags(cmd, withoutSecrets(note, os.Args))))
 }
 
 // errClosedPipe says that whoever read standard output has had enough.

@@ -1,22 +1,18 @@
-package main
+package command
 
 import (
 	"context"
 	"fmt"
 	"os"
 	"runtime/debug"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vortex/vortex/compat/convert"
-	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/support/display"
 	"github.com/vortex/vortex/writer"
 )
 
-func newConvertCommand() *cobra.Command {
+func (a *app) newConvertCommand() *cobra.Command {
 	var flags writeFlags
 	cmd := &cobra.Command{
 		Use:   "convert IN OUT",
@@ -30,7 +26,7 @@ OUT appears whole or not at all, and is never IN.`,
   vortex convert flights.parquet small.vortex --compact
   vortex convert flights.vortex old.vortex --edition core2025.05.0`,
 		Args: arguments("IN", "OUT"),
-		RunE: action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
+		RunE: a.action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
 			return runConvert(cmd, args[0], args[1], &flags, p)
 		}),
 	}
@@ -54,7 +50,7 @@ func runConvert(cmd *cobra.Command, in, out string, flags *writeFlags, p *plugin
 		return err
 	}
 	for _, note := range notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "vortex: note:", display.Escape(note))
+		printNote(cmd, note)
 	}
 	return nil
 }
@@ -91,50 +87,24 @@ func saveMemory() {
 
 // writeFlags are the flags of convert, which bench write shares.
 type writeFlags struct {
-	editions, encodings                     []string
-	compact, noCompress, noChecksums, force bool
-	text                                    textFlags
+	writing           optionsFunc[writer.Option]
+	noCompress, force bool
+	text              textFlags
 }
 
 func (f *writeFlags) addTo(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringArrayVar(&f.editions, "edition", nil, "enable an `EDITION`, or a family's newest; repeatable")
-	flags.StringArrayVar(&f.encodings, "encoding", nil, "force a scheme on a column, as `COLUMN=SCHEME`; repeatable")
-	flags.BoolVar(&f.compact, "compact", false, "write a smaller file that is slower to read")
-	flags.BoolVar(&f.noCompress, "no-compress", false, "write arrays in the form in which they were read")
-	flags.BoolVar(&f.noChecksums, "no-checksums", false, "leave out the checksums")
-	flags.BoolVarP(&f.force, "force", "f", false, "replace OUT if it exists")
+	f.writing = declare(cmd, writeGroups)
+	cmd.Flags().BoolVar(&f.noCompress, "no-compress", false, "write arrays in the form in which they were read")
+	cmd.Flags().BoolVarP(&f.force, "force", "f", false, "replace OUT if it exists")
 	f.text.addTo(cmd)
-	var editions []string
-	for _, edition := range format.Editions() {
-		editions = append(editions, edition.Name)
-	}
-	completeFlag(cmd, "edition", editions...)
 }
 
 func (f *writeFlags) options(p *pluginSet) (convert.Options, error) {
-	o := convert.Options{Registry: p.registry, NoCompress: f.noCompress, WriteText: f.text.write}
+	o := convert.Options{Registry: p.registry, Read: p.reading, NoCompress: f.noCompress, WriteText: f.text.write}
 	var err error
 	if o.ReadText, err = f.text.readOptions(); err != nil {
 		return o, err
 	}
-	if f.noCompress && (f.compact || len(f.encodings) > 0) {
-		return o, usagef("--no-compress goes with neither --compact nor --encoding")
-	}
-	o.Write = []writer.Option{writer.Editions(slices.Concat(p.editions, f.editions)...)}
-	if f.compact {
-		o.Write = append(o.Write, writer.Compact())
-	}
-	if f.noChecksums {
-		o.Write = append(o.Write, writer.NoChecksums())
-	}
-	for _, encoding := range f.encodings {
-		// A column's name may hold "=", and a scheme's does not.
-		at := strings.LastIndex(encoding, "=")
-		if at < 0 || at == len(encoding)-1 {
-			return o, usagef("--encoding takes COLUMN=SCHEME, not %q", encoding)
-		}
-		o.Write = append(o.Write, writer.Scheme(encoding[:at], encoding[at+1:]))
-	}
-	return o, nil
+	o.Write, err = f.writing(p)
+	return o, err
 }

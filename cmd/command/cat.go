@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"encoding/json"
@@ -14,17 +14,17 @@ import (
 )
 
 type catFlags struct {
-	selectionFlags
-	format string
-	stats  bool
-	text   text.WriteOptions
+	selection optionsFunc[reader.ScanOption]
+	format    string
+	stats     bool
+	text      text.WriteOptions
 }
 
 var catFormats = map[string]convert.Format{
 	"table": convert.Table, "csv": convert.CSV, "tsv": convert.TSV, "jsonl": convert.JSONLines, "arrow": convert.ArrowStream,
 }
 
-func newCatCommand() *cobra.Command {
+func (a *app) newCatCommand() *cobra.Command {
 	var flags catFlags
 	cmd := &cobra.Command{
 		Use:   "cat FILE",
@@ -36,9 +36,9 @@ func newCatCommand() *cobra.Command {
   vortex cat flights.vortex --columns carrier,dep_delay --where "origin = 'JFK' AND dep_delay > 60"
   vortex cat flights.vortex --take 9,2,2 --format jsonl`,
 		Args: arguments("FILE"),
-		RunE: action(func(cmd *cobra.Command, args []string, p *pluginSet) error { return runCat(cmd, args[0], &flags, p) }),
+		RunE: a.action(func(cmd *cobra.Command, args []string, p *pluginSet) error { return runCat(cmd, args[0], &flags, p) }),
 	}
-	flags.addTo(cmd)
+	flags.selection = declare(cmd, selectionGroups)
 	cmd.Flags().StringVar(&flags.format, "format", "table", "print as `FORMAT`: table, csv, tsv, jsonl, or arrow for an Arrow IPC stream")
 	cmd.Flags().BoolVar(&flags.stats, "stats", false, "end standard error with a JSON line of rows, bytes and reads")
 	addTextWriteFlags(cmd, &flags.text)
@@ -51,12 +51,12 @@ func runCat(cmd *cobra.Command, location string, flags *catFlags, p *pluginSet) 
 	if !ok {
 		return usagef("--format is table, csv, tsv, jsonl or arrow, not %q", flags.format)
 	}
-	selection, err := flags.options(cmd)
+	selection, err := flags.selection(p)
 	if err != nil {
 		return err
 	}
 	saveMemory()
-	t, err := openTable(cmd.Context(), location, reader.Registry(p.registry))
+	t, err := openTable(cmd.Context(), location, p.reading...)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"cmp"
@@ -13,18 +13,18 @@ import (
 	"github.com/vortex/vortex/registry"
 )
 
-func newPluginsCommand() *cobra.Command {
+func (a *app) newPluginsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plugins",
 		Short: "List the IDs, schemes and editions, with the plugin behind each",
 		Example: `  vortex plugins
   vortex plugins --plugin ./my-encoding`,
 		Args: arguments(),
-		RunE: action(func(cmd *cobra.Command, _ []string, p *pluginSet) error {
+		RunE: a.action(func(cmd *cobra.Command, _ []string, p *pluginSet) error {
 			return listPlugins(cmd.OutOrStdout(), p.registry)
 		}),
 	}
-	cmd.AddCommand(newPluginsCheckCommand())
+	cmd.AddCommand(a.newPluginsCheckCommand())
 	return cmd
 }
 

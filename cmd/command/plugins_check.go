@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"fmt"
@@ -10,7 +10,7 @@ import (
 	"github.com/vortex/vortex/registry"
 )
 
-func newPluginsCheckCommand() *cobra.Command {
+func (a *app) newPluginsCheckCommand() *cobra.Command {
 	var seed uint64
 	cmd := &cobra.Command{
 		Use:   "check PATH",
@@ -21,7 +21,7 @@ Each of its schemes is offered arrays of many shapes. The values must come back 
 equal input must give equal bytes, and damaged nodes must be refused without a crash or a hang.`,
 		Example: "  vortex plugins check ./my-encoding",
 		Args:    arguments("PATH"),
-		RunE: action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
+		RunE: a.action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
 			program, err := startPlugin(cmd, args[0])
 			if err != nil {
 				return err

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -167,7 +167,7 @@ func openTable(ctx context.Context, location string, options ...reader.Option) (
 // openInput opens a table of any format, to be converted. It shows the reading of a file on a progress bar.
 func openInput(ctx context.Context, location string, o convert.Options, bar *progress) (*convert.Input, io.Closer, error) {
 	f, unknown := formatOf(location)
-	c, err := openLocation(ctx, location, reader.Registry(o.Registry))
+	c, err := openLocation(ctx, location, o.Read...)
 	if err != nil {
 		if name := shown(location); unknown != nil && errors.Is(err, fs.ErrNotExist) && path.Ext(name) != "" && !dataset.IsGlob(name) {
 			err = usageError{unknown}

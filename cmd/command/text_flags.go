@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"strings"
@@ -33,6 +33,12 @@ func (f *textFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.noHeader, "no-header", false, "CSV input: the first row has values, not names")
 	addTextWriteFlags(cmd, &f.write)
 	completeFlag(cmd, "date-order", string(text.DayFirst), string(text.MonthFirst))
+	standsFor(flags, "schema", "ReadOptions.Schema")
+	standsFor(flags, "date-order", "ReadOptions.DateOrder")
+	standsFor(flags, "delimiter", "ReadOptions.Delimiter")
+	standsFor(flags, "decimal", "ReadOptions.DecimalMark")
+	standsFor(flags, "skip-lines", "ReadOptions.SkipLines")
+	standsFor(flags, "no-header", "ReadOptions.NoHeader")
 	f.given = flags.Changed
 }
 

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 	"github.com/vortex/vortex/compat/convert"
 )
 
-func newBenchWriteCommand() *cobra.Command {
+func (a *app) newBenchWriteCommand() *cobra.Command {
 	var bench benchFlags
 	var flags writeFlags
 	cmd := &cobra.Command{
@@ -25,7 +25,7 @@ The file goes to /dev/shm, or else the temporary folder, and is not synced.`,
 		Example: `  vortex bench write flights.parquet
   vortex bench write flights.parquet --compact --runs 3`,
 		Args: arguments("IN"),
-		RunE: action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
+		RunE: a.action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
 			options, err := flags.options(p)
 			if err != nil {
 				return err

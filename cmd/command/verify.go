@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 	"github.com/vortex/vortex/reader"
 )
 
-func newVerifyCommand() *cobra.Command {
+func (a *app) newVerifyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "verify FILE...",
 		Short: "Check the checksums of files, and decode every value",
@@ -23,7 +23,7 @@ fails, the rest are still checked, and the exit status is 1.`,
 		Example: `  vortex verify flights.vortex
   vortex verify data/*.vortex`,
 		Args: func(cmd *cobra.Command, args []string) error { return arguments("FILE")(cmd, args[:min(1, len(args))]) },
-		RunE: action(runVerify),
+		RunE: a.action(runVerify),
 	}
 }
 
@@ -34,7 +34,7 @@ func runVerify(cmd *cobra.Command, locations []string, p *pluginSet) error {
 		var first error
 		verdict := verifyLocation(ctx, location, p, func(err error) {
 			if ctx.Err() == nil {
-				fmt.Fprintln(cmd.OutOrStdout(), "FAILED", describe(err))
+				fmt.Fprintln(cmd.OutOrStdout(), "FAILED", errorLine(cmd, err))
 			}
 			if first == nil {
 				first = err
@@ -60,7 +60,7 @@ func runVerify(cmd *cobra.Command, locations []string, p *pluginSet) error {
 
 // verifyLocation reports each fault, and returns what there is to say if there is none.
 func verifyLocation(ctx context.Context, location string, p *pluginSet, report func(error)) (verdict string) {
-	t, err := openTable(ctx, location, reader.Registry(p.registry))
+	t, err := openTable(ctx, location, p.reading...)
 	if err != nil {
 		report(err)
 		return ""

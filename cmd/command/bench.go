@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"encoding/json"
@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func newBenchCommand() *cobra.Command {
+func (a *app) newBenchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bench",
 		Short: "Time scans and writes",
@@ -19,7 +19,7 @@ func newBenchCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(*cobra.Command, []string) error { return usagef("missing scan or write") },
 	}
-	cmd.AddCommand(newBenchScanCommand(), newBenchWriteCommand())
+	cmd.AddCommand(a.newBenchScanCommand(), a.newBenchWriteCommand())
 	return cmd
 }
 

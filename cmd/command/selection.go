@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"math"
@@ -11,7 +11,7 @@ import (
 	"github.com/vortex/vortex/reader"
 )
 
-// selectionFlags choose the columns and rows for cat and bench scan.
+// selectionFlags choose columns and rows.
 type selectionFlags struct {
 	columns, where []string
 	rows           string
@@ -19,13 +19,15 @@ type selectionFlags struct {
 	limit          int64
 }
 
-func (f *selectionFlags) addTo(cmd *cobra.Command) {
+func rowAndColumnFlags(cmd *cobra.Command) optionsFunc[reader.ScanOption] {
+	var f selectionFlags
 	flags := cmd.Flags()
 	flags.StringSliceVarP(&f.columns, "columns", "c", nil, "keep these `COLUMNS`, in this order, as in a,b or s.field")
 	flags.StringArrayVarP(&f.where, "where", "w", nil, "keep the rows that pass a `FILTER`, written as in SQL's WHERE")
 	flags.StringVar(&f.rows, "rows", "", "keep the rows `START:END`, counted from 0, END excluded")
 	flags.StringSliceVar(&f.take, "take", nil, "keep the rows at these `POSITIONS`, in this order, as in 9,2,2")
 	flags.Int64VarP(&f.limit, "limit", "n", 0, "stop after `N` rows")
+	return func(*pluginSet) ([]reader.ScanOption, error) { return f.options(cmd) }
 }
 
 func (f *selectionFlags) options(cmd *cobra.Command) (options []reader.ScanOption, err error) {

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"strings"
@@ -8,15 +8,18 @@ import (
 
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/plugins/remote"
+	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"
 )
 
 // pluginSet is the plugins that a command works with.
 type pluginSet struct {
 	registry *registry.Registry
-	// editions are those that the plugin programs bring, which writing enables.
+	// editions are those that the added plugins bring, which writing enables.
 	editions []string
 	programs []*remote.Program
+	// reading opens Vortex data with the registry, as the flags ask.
+	reading []reader.Option
 }
 
 func addPluginFlag(root *cobra.Command) {
@@ -26,13 +29,18 @@ func addPluginFlag(root *cobra.Command) {
 	flags.Duration("plugin-timeout", 30*time.Second, "kill a plugin program that takes longer than this to answer")
 }
 
-// loadPlugins returns the built-in plugins and those that --plugin names.
-func loadPlugins(cmd *cobra.Command) (*pluginSet, error) {
+// loadPlugins returns the built-in plugins, those given to [Main], and those that --plugin names.
+func loadPlugins(cmd *cobra.Command, linked []registry.Plugin) (*pluginSet, error) {
 	paths, err := cmd.Flags().GetStringArray("plugin")
 	if err != nil {
 		return nil, err
 	}
 	set := &pluginSet{registry: plugins.Default()}
+	for _, plugin := range linked {
+		if err := set.register(plugin); err != nil {
+			return nil, err
+		}
+	}
 	for _, path := range paths {
 		if err := set.add(cmd, path); err != nil {
 			set.close()
@@ -48,7 +56,10 @@ func (s *pluginSet) add(cmd *cobra.Command, path string) error {
 		return err
 	}
 	s.programs = append(s.programs, program)
-	plugin := program.Plugin()
+	return s.register(program.Plugin())
+}
+
+func (s *pluginSet) register(plugin registry.Plugin) error {
 	for _, edition := range plugin.Editions {
 		s.editions = append(s.editions, edition.Name)
 	}

@@ -1,8 +1,9 @@
-package main
+package command
 
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -13,11 +14,11 @@ import (
 
 type benchScanFlags struct {
 	bench          benchFlags
-	selection      selectionFlags
+	selection      optionsFunc[reader.ScanOption]
 	mmap, noVerify bool
 }
 
-func newBenchScanCommand() *cobra.Command {
+func (a *app) newBenchScanCommand() *cobra.Command {
 	var flags benchScanFlags
 	cmd := &cobra.Command{
 		Use:   "scan FILE",
@@ -25,8 +26,8 @@ func newBenchScanCommand() *cobra.Command {
 		Example: `  vortex bench scan flights.vortex
   vortex bench scan flights.vortex --columns dest --where "dep_delay > 60" --runs 20`,
 		Args: arguments("FILE"),
-		RunE: action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
-			selection, err := flags.selection.options(cmd)
+		RunE: a.action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
+			selection, err := flags.selection(p)
 			if err != nil {
 				return err
 			}
@@ -35,7 +36,7 @@ func newBenchScanCommand() *cobra.Command {
 			}, func() error { return nil })
 		}),
 	}
-	flags.selection.addTo(cmd)
+	flags.selection = declare(cmd, selectionGroups)
 	flags.bench.addTo(cmd)
 	cmd.Flags().BoolVar(&flags.mmap, "mmap", false, "map FILE, a local file, into memory")
 	cmd.Flags().BoolVar(&flags.noVerify, "no-verify", false, "skip the checksums")
@@ -43,7 +44,7 @@ func newBenchScanCommand() *cobra.Command {
 }
 
 func (f *benchScanFlags) open(ctx context.Context, location string, p *pluginSet) (*table, error) {
-	options := []reader.Option{reader.Registry(p.registry)}
+	options := slices.Clone(p.reading)
 	if f.noVerify {
 		options = append(options, reader.SkipChecksums())
 	}

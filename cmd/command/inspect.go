@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"github.com/vortex/vortex/reader"
 )
 
-func newInspectCommand() *cobra.Command {
+func (a *app) newInspectCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "inspect FILE",
@@ -19,7 +19,7 @@ func newInspectCommand() *cobra.Command {
 		Example: `  vortex inspect flights.vortex
   vortex inspect flights.vortex --json`,
 		Args: arguments("FILE"),
-		RunE: action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
+		RunE: a.action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
 			return withFile(cmd.Context(), args[0], p, func(file *reader.File) error {
 				summary, err := inspect.Summarize(cmd.Context(), file)
 				if err != nil {
@@ -39,7 +39,7 @@ func newInspectCommand() *cobra.Command {
 	return cmd
 }
 
-func newTreeCommand() *cobra.Command {
+func (a *app) newTreeCommand() *cobra.Command {
 	var options inspect.TreeOptions
 	cmd := &cobra.Command{
 		Use:   "tree FILE",
@@ -51,7 +51,7 @@ Of chunks that are encoded alike, the first is shown. In a wide file, each colum
 		Example: `  vortex tree flights.vortex
   vortex tree flights.vortex --column dep_delay --all`,
 		Args: arguments("FILE"),
-		RunE: action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
+		RunE: a.action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
 			return withFile(cmd.Context(), args[0], p, func(file *reader.File) error {
 				return inspect.WriteTree(cmd.Context(), cmd.OutOrStdout(), file, options)
 			})
@@ -64,7 +64,7 @@ Of chunks that are encoded alike, the first is shown. In a wide file, each colum
 
 // withFile calls use on the one Vortex file at a location.
 func withFile(ctx context.Context, location string, p *pluginSet, use func(*reader.File) error) error {
-	t, err := openTable(ctx, location, reader.Registry(p.registry))
+	t, err := openTable(ctx, location, p.reading...)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"bytes"
@@ -22,7 +22,7 @@ import (
 	"github.com/vortex/vortex/writer"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"vortex": main}) }
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"vortex": func() { Main() }}) }
 
 func TestScripts(t *testing.T) { runScripts(t, "script", "../../fixtures") }
 

@@ -1,0 +1,49 @@
+package command
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/writer"
+)
+
+// encodingFlags say which encodings a Vortex file may use, and whether it has checksums.
+func encodingFlags(cmd *cobra.Command) optionsFunc[writer.Option] {
+	flags := cmd.Flags()
+	editions := flags.StringArray("edition", nil, "enable an `EDITION`, or a family's newest; repeatable")
+	encodings := flags.StringArray("encoding", nil, "force a scheme on a column, as `COLUMN=SCHEME`; repeatable")
+	compact := flags.Bool("compact", false, "write a smaller file that is slower to read")
+	noChecksums := flags.Bool("no-checksums", false, "leave out the checksums")
+	standsFor(flags, "edition", "writer.Editions")
+	var known []string
+	for _, edition := range format.Editions() {
+		known = append(known, edition.Name)
+	}
+	completeFlag(cmd, "edition", known...)
+
+	return func(p *pluginSet) ([]writer.Option, error) {
+		noCompress, _ := flags.GetBool("no-compress")
+		if noCompress && (*compact || len(*encodings) > 0) {
+			return nil, usagef("--no-compress goes with neither --compact nor --encoding")
+		}
+		options := []writer.Option{writer.Editions(slices.Concat(p.editions, *editions)...)}
+		if *compact {
+			options = append(options, writer.Compact())
+		}
+		if *noChecksums {
+			options = append(options, writer.NoChecksums())
+		}
+		for _, encoding := range *encodings {
+			// A column's name may hold "=", and a scheme's does not.
+			at := strings.LastIndex(encoding, "=")
+			if at < 0 || at == len(encoding)-1 {
+				return nil, usagef("--encoding takes COLUMN=SCHEME, not %q", encoding)
+			}
+			options = append(options, writer.Scheme(encoding[:at], encoding[at+1:]))
+		}
+		return options, nil
+	}
+}
