@@ -9,3 +9,6 @@ type LayoutID string
 
 // ExtID names an extension type, such as "vortex.timestamp".
 type ExtID string
+
+// IndexID names a kind of index in a file, such as "vortexgo.bloom".
+type IndexID string

@@ -4,6 +4,8 @@ import (
 	"github.com/vortex/vortex/plugins/layout/chunked"
 	"github.com/vortex/vortex/plugins/layout/dict"
 	"github.com/vortex/vortex/plugins/layout/flat"
+	"github.com/vortex/vortex/plugins/layout/indexed"
+	"github.com/vortex/vortex/plugins/layout/list"
 	"github.com/vortex/vortex/plugins/layout/structs"
 	"github.com/vortex/vortex/plugins/layout/zoned"
 	"github.com/vortex/vortex/registry"
@@ -11,5 +13,5 @@ import (
 
 // layouts returns the layouts.
 func layouts() []registry.Plugin {
-	return []registry.Plugin{flat.Plugin(), chunked.Plugin(), structs.Plugin(), dict.Plugin(), zoned.Plugin()}
+	return []registry.Plugin{flat.Plugin(), chunked.Plugin(), structs.Plugin(), dict.Plugin(), zoned.Plugin(), list.Plugin(), indexed.Plugin()}
 }

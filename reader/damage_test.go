@@ -47,11 +47,22 @@ func cities(t testing.TB, n int) *array.Struct {
 // smallFile has every part that a file can have.
 func smallFile(t testing.TB) []byte {
 	t.Helper()
+	return fileWithOwner(t, []byte("tests"))
+}
+
+// longFile is smallFile with its segments before the part that opening reads.
+func longFile(t testing.TB) []byte {
+	t.Helper()
+	return fileWithOwner(t, make([]byte, 70_000))
+}
+
+func fileWithOwner(t testing.TB, owner []byte) []byte {
+	t.Helper()
 	var file bytes.Buffer
 	table := cities(t, 40)
 	w := Must(writer.New(t.Context(), &file, table.DType(), writer.ZoneRows(16), writer.ChunkBytes(200)))
 	require.NoError(t, w.Write(table))
-	require.NoError(t, w.SetMetadata("owner", []byte("tests")))
+	require.NoError(t, w.SetMetadata("owner", owner))
 	require.NoError(t, w.Close())
 	return file.Bytes()
 }
@@ -156,7 +167,7 @@ func (f *faulty) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func TestEachFailedReadSurfaces(t *testing.T) {
-	file := smallFile(t)
+	file := longFile(t)
 	for _, short := range []bool{false, true} {
 		for nth := int64(1); ; nth++ {
 			source := &faulty{file: file, short: short}
@@ -175,7 +186,7 @@ func TestEachFailedReadSurfaces(t *testing.T) {
 
 func TestAFileThatShrinksGivesAnError(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file.vortex")
-	require.NoError(t, os.WriteFile(path, smallFile(t), 0o600))
+	require.NoError(t, os.WriteFile(path, longFile(t), 0o600))
 	f := Must(reader.Open(path))
 	require.NoError(t, os.Truncate(path, 100))
 	_, err := f.ReadAll(t.Context())

@@ -2,23 +2,19 @@ package reader
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/layout"
-	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/file/container"
 	"github.com/vortex/vortex/internal/support/safely"
 )
 
-// fetcher is the [layout.Source] of one scan. It reads each segment once, merging
-// neighbours, and keeps it until the scan has passed its rows.
+// fetcher gets the segments of one scan. It reads each once, merging neighbours, and keeps
+// it until the scan has passed its rows. Layouts reach it through an [access].
 type fetcher struct {
 	file *File
 	// root is the parent of the segments' memory, and reading that of the reads, which end with the scan.
@@ -37,21 +33,7 @@ type segmentKey struct {
 	i    int
 }
 
-// segment is one node's use of a span of the file.
-type segment struct {
-	container.Span
-	read *read
-	// memory holds the read's buffer, and whatever parsing the array allocates.
-	memory *array.Exec
-
-	damage error // set by the read
-
-	parsed   sync.Once
-	parseErr error
-	array    array.Array
-}
-
-// read is one request to the source, for one or more segments.
+// read is one request to the source, for one or more whole segments.
 type read struct {
 	offset   int64
 	length   int
@@ -70,20 +52,30 @@ func newFetcher(f *File, root, reading *array.Exec) *fetcher {
 	}
 }
 
-// want plans the reads of those segments of the nodes that are new. For a
-// source that is read ahead, it also starts them.
+// add notes a segment that is new to the scan. The caller has the lock.
+func (s *fetcher) add(n *layout.Node, i int) *segment {
+	seg := &segment{stored: s.file.stored(n, i), memory: s.root.Fork(), until: n.End}
+	s.segments[segmentKey{n, i}] = seg
+	return seg
+}
+
+// want plans to read whole those segments of the nodes that are new. For a source that is read ahead, it also starts.
 func (s *fetcher) want(nodes []*layout.Node) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var fresh []*segment
 	for _, n := range nodes {
-		for i, number := range n.Stored.Segments {
-			if key := (segmentKey{n, i}); s.segments[key] == nil {
-				s.segments[key] = &segment{Span: s.file.footer.parsed.Segments[number], memory: s.root.Fork()}
-				fresh = append(fresh, s.segments[key])
+		for i := range n.Stored.Segments {
+			if s.segments[segmentKey{n, i}] == nil {
+				fresh = append(fresh, s.add(n, i))
 			}
 		}
 	}
+	s.plan(fresh)
+}
+
+// plan gives each segment its read. The caller has the lock.
+func (s *fetcher) plan(fresh []*segment) {
 	slices.SortFunc(fresh, func(a, b *segment) int { return cmp.Compare(a.Offset, b.Offset) })
 	settings := s.file.settings
 	var reads []*read
@@ -117,123 +109,86 @@ func (s *fetcher) start(r *read) {
 		return
 	}
 	defer close(r.done)
-	s.fill(r)
+	r.err = safely.Do(func() error { return s.fill(r) })
 	for _, seg := range r.segments {
 		if r.err == nil {
-			seg.damage = s.file.check(seg.Span, seg.bytes())
+			seg.damage = s.file.check(seg.Span, seg.storedBytes())
 		}
 	}
 	r.segments = nil
 }
 
-func (s *fetcher) fill(r *read) {
-	var resident bool
-	if r.data, resident = s.file.resident(r.offset, r.length); resident {
-		if _, mapped := s.file.source.(memory); mapped {
-			s.usage.add(r.length)
-			s.file.usage.add(r.length)
+func (s *fetcher) fill(r *read) (err error) {
+	ctx := s.reading.Context()
+	var room []byte
+	if _, resident := s.file.resident(r.offset, r.length); !resident {
+		if err := ctx.Err(); err != nil {
+			return err
 		}
-		return
+		if room, err = r.memory.Alloc(r.length, 1); err != nil {
+			return err
+		}
 	}
-	r.err = safely.Do(func() (err error) {
-		if err := s.reading.Context().Err(); err != nil {
-			return err
-		}
-		if r.data, err = r.memory.Alloc(r.length, 1); err != nil {
-			return err
-		}
-		s.usage.add(r.length)
-		return s.file.read(s.reading.Context(), r.data, r.offset)
-	})
+	r.data, err = s.file.load(ctx, room, r.offset, r.length, &s.usage)
+	return err
 }
 
-// load fetches what the nodes need. Of reads that are planned already, it leaves those
-// that another goroutine has begun, so that two workers share the reading and do not queue for it.
+// load fetches the nodes' segments whole. Of reads that are planned already, it leaves those that another
+// goroutine has begun, so that two workers share the reading and do not queue for it.
 func (s *fetcher) load(nodes []*layout.Node) {
-	if s.want(nodes); s.file.settings.Ahead > 0 {
+	if len(nodes) == 0 {
+		return
+	}
+	s.want(nodes)
+	if s.file.settings.Ahead > 0 {
 		return
 	}
 	for _, n := range nodes {
 		for i := range n.Stored.Segments {
-			s.start(s.find(n, i).read)
+			if r := s.readOf(n, i); r != nil {
+				s.start(r)
+			}
 		}
 	}
 }
 
-func (s *fetcher) find(n *layout.Node, i int) *segment {
+func (s *fetcher) readOf(n *layout.Node, i int) *read {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.segments[segmentKey{n, i}]
+	if seg := s.segments[segmentKey{n, i}]; seg != nil {
+		return seg.read
+	}
+	return nil
 }
 
-// segment returns a segment that has been read and verified, and that lasts as long as x.
-func (s *fetcher) segment(x *array.Exec, n *layout.Node, i int) (*segment, error) {
-	if i < 0 || i >= len(n.Stored.Segments) {
-		return nil, format.Corruptf("layout %s has no segment %d", n.Stored.ID, i)
-	}
-	seg := s.find(n, i)
-	if seg == nil {
-		s.want([]*layout.Node{n})
-		seg = s.find(n, i)
-	}
-	x.Hold(seg.memory)
-	if s.file.settings.Ahead == 0 {
-		s.start(seg.read)
-	}
-	if <-seg.read.done; seg.damage != nil {
-		return nil, inRows(n, seg.damage)
-	}
-	return seg, seg.read.err
-}
-
-func inRows(n *layout.Node, err error) error {
-	return fmt.Errorf("rows %d to %d: %w", n.Start, n.End, err)
-}
-
-func (seg *segment) bytes() []byte {
-	return seg.read.data[seg.Offset-seg.read.offset:][:seg.Length:seg.Length]
-}
-
-// Bytes implements [layout.Source].
-func (s *fetcher) Bytes(x *array.Exec, n *layout.Node, i int) ([]byte, error) {
-	seg, err := s.segment(x, n, i)
-	if err != nil {
-		return nil, err
-	}
-	return seg.bytes(), nil
-}
-
-// Array implements [layout.Source].
-func (s *fetcher) Array(x *array.Exec, n *layout.Node, i int) (array.Array, error) {
-	seg, err := s.segment(x, n, i)
-	if err != nil {
-		return nil, err
-	}
-	seg.parsed.Do(func() {
-		seg.parseErr = safely.Do(func() error {
-			tree, err := wire.DecodeTree(seg.bytes(), s.file.footer.parsed.ArrayIDs, s.file.limits)
-			if err == nil {
-				seg.array, err = wire.Read(seg.memory, s.file.registry, tree, n.DType, n.Len())
-			}
-			return err
-		})
-	})
-	if seg.parseErr != nil {
-		return nil, inRows(n, seg.parseErr)
-	}
-	return seg.array, nil
-}
-
-// Shared implements [layout.Source].
-func (s *fetcher) Shared(x *array.Exec, n *layout.Node, build func(*array.Exec) (any, error)) (any, error) {
+// hold returns segment i of a node, which lasts as long as x. If it is new to the scan, it will be fetched
+// in blocks or whole. The scan keeps it until it has passed the given row.
+func (s *fetcher) hold(x *array.Exec, n *layout.Node, i int, inBlocks bool, until int) *segment {
 	s.mu.Lock()
+	defer s.mu.Unlock()
+	seg := s.segments[segmentKey{n, i}]
+	if seg == nil {
+		seg = s.add(n, i)
+		seg.until = until
+		if !inBlocks {
+			s.plan([]*segment{seg})
+		}
+	}
+	seg.until = max(seg.until, until)
+	x.Hold(seg.memory)
+	return seg
+}
+
+// share returns the place of what a node builds once for the scan.
+func (s *fetcher) share(n *layout.Node) *array.Lazy[any] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	value := s.shared[n]
 	if value == nil {
 		value = new(array.Lazy[any])
 		s.shared[n] = value
 	}
-	s.mu.Unlock()
-	return value.Get(x, build)
+	return value
 }
 
 // passed lets go of all that serves only rows before the given one.
@@ -241,7 +196,7 @@ func (s *fetcher) passed(row int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for key, seg := range s.segments {
-		if key.node.End <= row {
+		if seg.until <= row {
 			seg.memory.Release()
 			delete(s.segments, key)
 		}

@@ -42,7 +42,7 @@ type File struct {
 type Footer struct {
 	parsed *container.Footer
 	size   int64
-	// tail is kept for a remote file, whose last segments it may hold.
+	// tail is the first read, which holds the last segments too: often the dictionaries and zone maps, or a whole small file.
 	tail []byte
 }
 
@@ -152,9 +152,7 @@ func (f *File) readFooter(ctx context.Context) error {
 		Limits: f.limits, Verify: !f.noVerify,
 		Before: func(n int) ([]byte, error) { return f.readNew(ctx, start-int64(n), n) },
 	})
-	if f.footer = (&Footer{parsed: parsed, size: size}); f.settings.Ahead > 0 {
-		f.footer.tail = tail
-	}
+	f.footer = &Footer{parsed, size, tail}
 	return err
 }
 
@@ -174,6 +172,11 @@ func (f *File) resolve() error {
 			return format.Corruptf("%s does not describe the file's own dtype", container.DTypeKey)
 		}
 	}
+	if len(parsed.NamedDTypes) > 0 {
+		if err := f.restoreNames(&stored, &full); err != nil {
+			return fmt.Errorf("the names of the fields: %w", err)
+		}
+	}
 	if f.dt, err = f.registry.ResolveType(full); err != nil {
 		return err
 	}
@@ -185,6 +188,22 @@ func (f *File) resolve() error {
 		columns = len(stored.Fields())
 	}
 	f.root, f.stats = layout.Open(f.registry, parsed.Layout, stored), container.DecodeStatistics(parsed.Statistics, columns)
+	return nil
+}
+
+// restoreNames gives the fields of the dtypes the names that the writer's caller gave them, which repeat.
+func (f *File) restoreNames(dtypes ...*dtype.DType) error {
+	encoded := f.footer.parsed.NamedDTypes
+	for i, dt := range dtypes {
+		named, err := wire.DecodeDType(encoded[min(i, len(encoded)-1)], f.limits)
+		if err != nil {
+			return err
+		}
+		if !retype.DistinctNames(named).Equal(*dt) {
+			return format.Corruptf("they do not fit the file's own dtype")
+		}
+		*dt = named
+	}
 	return nil
 }
 

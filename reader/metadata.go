@@ -26,24 +26,24 @@ func (f *File) Metadata(ctx context.Context, key string) ([]byte, error) {
 	if i < 0 {
 		return nil, nil
 	}
-	span := entries[i].Span
-	if span.Length > f.limits.MaxFooterBytes {
-		return nil, format.Limitf("metadata %q has %d bytes, more than %d (MaxFooterBytes)", key, span.Length, f.limits.MaxFooterBytes)
-	}
-	value, resident := f.resident(span.Offset, span.Length)
-	var err error
-	if resident {
-		value = append([]byte{}, value...)
-	} else {
-		value, err = f.readNew(ctx, span.Offset, span.Length)
-	}
-	if err == nil {
-		err = f.check(span, value)
-	}
+	value, err := f.readValue(ctx, entries[i].Span)
 	if err != nil {
 		return nil, fmt.Errorf("metadata %q: %w", key, err)
 	}
 	return value, nil
+}
+
+// readValue returns the verified bytes of a span, which the caller may keep.
+func (f *File) readValue(ctx context.Context, span container.Span) (value []byte, err error) {
+	if span.Length > f.limits.MaxFooterBytes {
+		return nil, format.Limitf("%d bytes are more than %d (MaxFooterBytes)", span.Length, f.limits.MaxFooterBytes)
+	}
+	if kept, resident := f.resident(span.Offset, span.Length); resident {
+		value = append([]byte{}, kept...)
+	} else if value, err = f.readNew(ctx, span.Offset, span.Length); err != nil {
+		return nil, err
+	}
+	return value, f.check(span, value)
 }
 
 // check returns an error unless data can be taken for the content of span.

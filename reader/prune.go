@@ -3,135 +3,164 @@ package reader
 import (
 	"fmt"
 	"math"
-	"slices"
 
+	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/format/compute"
-	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/layout"
-	"github.com/vortex/vortex/format/scalar"
+	"github.com/vortex/vortex/internal/file/fields"
 	"github.com/vortex/vortex/internal/file/retype"
 )
 
-// pruner drops the rows that zone maps rule out.
+// pruner drops the rows that zone maps, layouts and indexes rule out.
 type pruner struct {
-	filter  *expr.Filter
-	columns []*column
-	zones   []*layout.Zones // for each column, or nil
-
+	*scan
+	indexes *indexProber
+	// stride is the shortest of the zones that have been seen.
+	stride                    int
 	skippedZones, skippedRows int64
-	lastSkipped               int // the end of the last zone counted
-}
-
-// newPruner loads the zone maps of a filter's columns. It returns nil if there are none.
-func newPruner(x *array.Exec, src *fetcher, filter *expr.Filter, columns []*column) (*pruner, error) {
-	p := &pruner{filter: filter, columns: columns, zones: make([]*layout.Zones, len(columns))}
-	found := false
-	for i, c := range columns {
-		if c.node == nil {
-			continue
-		}
-		l, err := c.node.Layout()
-		if zoned, ok := l.(layout.Zoned); ok && err == nil && c.hasOwnStats() {
-			zones, err := zoned.Zones(x, src)
-			if err != nil {
-				return nil, fmt.Errorf("column %s: zone map: %w", c.Name, err)
-			}
-			if zones != nil && zones.Stride > 0 && len(zones.Stats) > (c.node.Len()-1)/zones.Stride {
-				p.zones[i], found = zones, true
-			}
-		}
-	}
-	if !found {
-		return nil, nil
-	}
-	return p, nil
 }
 
 // prune returns those of rows that may pass.
-func (p *pruner) prune(rows array.Rows) array.Rows {
-	first, last := rows.Bounds()
-	var kept [][2]int // the stretches that may pass, which are usually one or none
-	for start := first; start < last; {
-		zoneEnd := math.MaxInt
-		for _, z := range p.zones {
-			if z != nil {
-				zoneEnd = min(zoneEnd, start-start%z.Stride+z.Stride)
-			}
-		}
-		end := min(zoneEnd, last)
-		switch excluded := p.filter.Excludes(func(column int) *compute.Stats { return p.stats(column, start) }); {
-		case !excluded && len(kept) > 0 && kept[len(kept)-1][1] == start:
-			kept[len(kept)-1][1] = end
-		case !excluded:
-			kept = append(kept, [2]int{start, end})
-		case zoneEnd > p.lastSkipped:
-			p.skippedZones, p.lastSkipped = p.skippedZones+1, zoneEnd
-		}
-		start = end
+func (p *pruner) prune(rows array.Rows) (array.Rows, error) {
+	left, err := p.filter.Prune(rows, p.narrow)
+	if err == nil {
+		// Zone maps cost less to ask, so indexes get only what those of all the columns leave.
+		left, err = p.filter.Prune(left, p.indexes.narrow)
 	}
-	left := within(rows, kept)
+	if err != nil || left.Len() == rows.Len() {
+		return left, err
+	}
 	p.skippedRows += int64(rows.Len() - left.Len())
-	return left
+	if stride := min(p.stride, p.indexes.stride); stride < math.MaxInt {
+		p.skippedZones += countZones(rows, stride) - countZones(left, stride)
+	}
+	return left, nil
 }
 
-// within returns those of rows that lie in the stretches, with bounds no wider than theirs.
-func within(rows array.Rows, stretches [][2]int) array.Rows {
-	if len(stretches) == 0 {
-		return array.Rows{}
-	}
-	if rows = rows.Clip(stretches[0][0], stretches[len(stretches)-1][1]); len(stretches) == 1 {
-		return rows
-	}
-	first, last := rows.Bounds()
-	mask := rows.Mask().Clone()
-	for i, next := range stretches[1:] {
-		mask.Fill(max(first, stretches[i][1])-first, min(last, next[0])-first, false)
-	}
-	return array.Where(first, mask)
+func countZones(rows array.Rows, stride int) (count int64) {
+	layout.KeepZones(rows, stride, func(int) bool {
+		count++
+		return false
+	})
+	return count
 }
 
-func (p *pruner) stats(column, row int) *compute.Stats {
-	z := p.zones[column]
-	if z == nil {
-		return nil
+// narrow asks each layout that holds the values of the condition's column.
+func (p *pruner) narrow(c *expr.Condition, rows array.Rows) (array.Rows, error) {
+	column := p.tested[c.Column()]
+	if len(column.parts) == 0 {
+		return rows, nil
 	}
-	return p.columns[column].adjust(&z.Stats[row/z.Stride])
-}
-
-// adjust returns the statistics of a column's node as those of the column, which also has the nulls of its parents.
-func (c *column) adjust(s *compute.Stats) *compute.Stats {
-	if len(c.masks) == 0 {
-		return s
-	}
-	bounds := compute.UnknownStats(s.Rows)
-	if bounds.Min, bounds.Max = s.Min, s.Max; s.NaNs == 0 {
-		bounds.NaNs = 0
-	}
-	return &bounds
-}
-
-// fileStats returns what the footer says of a column, or nil if it is not one that the footer covers.
-func (f *File) fileStats(c *column) *compute.Stats {
-	if c.node == nil {
-		return allNull(f.NumRows())
-	}
-	dt, index := f.root.DType, 0
-	steps := c.Steps
-	if dt.Kind() == dtype.KindStruct {
-		if len(steps) == 0 || steps[0] == expr.IntoStorage || dt.Nullable() {
-			return nil
+	kept := narrowing{rows: rows}
+	start, end := rows.Bounds()
+	for _, part := range column.over(start, end) {
+		if !part.isWhole() || !retype.SameStorage(part.Node.DType, part.nodeType) {
+			continue
 		}
-		dt, index, steps = dt.Fields()[steps[0]].DType, steps[0], steps[1:]
+		err := fields.Covering(part.Node, start, end, func(n *layout.Node) error {
+			l, _ := n.Layout()
+			if zoned, ok := l.(layout.Zoned); ok {
+				if err := kept.within(n.Start, n.End, p.byZones(c, column, &part, n, zoned)); err != nil {
+					return fmt.Errorf("zone map: %w", err)
+				}
+			}
+			if own, ok := l.(layout.Pruner); ok && column.suits(c, &part) {
+				return kept.within(n.Start, n.End, func(rows array.Rows) (array.Rows, error) {
+					x := p.x.Fork() // the rows may be in its memory
+					return own.Prune(x, p.src.whole(), c, rows)
+				})
+			}
+			return nil
+		})
+		if err != nil {
+			return rows, fmt.Errorf("column %s: %w", column.Name, err)
+		}
 	}
-	if slices.ContainsFunc(steps, func(step int) bool { return step != expr.IntoStorage }) || !retype.SameStorage(dt, c.DType) {
+	return kept.result(), nil
+}
+
+// suits reports whether what is known of the values in a part decides a condition. That is not so if
+// they have yet to be converted, or if the condition holds for the nulls of a struct around them.
+func (c *column) suits(condition *expr.Condition, p *part) bool {
+	return !c.isConverted() && (len(p.Masks) == 0 || condition.Excludes(allNull(1)))
+}
+
+// isConverted reports whether the scan sees other values than the file stores.
+func (c *column) isConverted() bool { return c.merged != nil && !c.merged.SameValues(c.DType) }
+
+func (p *pruner) byZones(c *expr.Condition, column *column, part *part, n *layout.Node, zoned layout.Zoned) narrowFunc {
+	return func(rows array.Rows) (array.Rows, error) {
+		zones, err := zoned.Zones(p.x, p.src.whole())
+		if err != nil || zones == nil || zones.Stride <= 0 || len(zones.Stats) <= (n.Len()-1)/zones.Stride {
+			return rows, err
+		}
+		p.stride = min(p.stride, zones.Stride)
+		keep := func(zone int) bool { return !c.Excludes(column.adjust(part, &zones.Stats[zone])) }
+		return layout.KeepZones(rows, zones.Stride, keep), nil
+	}
+}
+
+// narrowFunc returns those of some rows that may pass.
+type narrowFunc func(array.Rows) (array.Rows, error)
+
+// narrowing is rows from which several pruners each drop some, within a range of their own.
+type narrowing struct {
+	rows array.Rows
+	// mask, if it has any bits, has replaced rows, and has their bounds.
+	mask array.Bitmap
+}
+
+// within calls narrow with the rows that are left from start up to end, if any, counted from start.
+func (n *narrowing) within(start, end int, narrow narrowFunc) error {
+	rows := n.clip(start, end)
+	if rows.Len() == 0 {
 		return nil
 	}
-	stats := f.stats.Column(index, dt, f.NumRows())
-	// Old releases take the maximum of the zones that have one, so a longer text may lie above it.
-	if dt.Storage().IsBytes() && c.node.Stored.ID == "vortex.stats" {
-		stats.Max, stats.MaxExact, stats.MinExact = scalar.Scalar{}, false, false
+	left, err := narrow(rows.Shift(-start))
+	if err != nil {
+		return err
 	}
-	return &stats
+	return n.keep(rows, left.Shift(start))
+}
+
+func (n *narrowing) clip(start, end int) array.Rows {
+	first, last := n.rows.Bounds()
+	start, end = max(start, first), min(end, last)
+	if n.mask.Len() == 0 || start >= end {
+		return n.rows.Clip(start, end)
+	}
+	return array.Where(start, n.mask.Slice(start-first, end-first).Clone())
+}
+
+// keep drops those of asked, which came from clip, that are not among left.
+func (n *narrowing) keep(asked, left array.Rows) error {
+	start, end := asked.Bounds()
+	if left.Len() > asked.Len() || left.Clip(start, end).Len() != left.Len() {
+		return fmt.Errorf("%w: a pruner returned rows that it was not asked about", format.ErrPlugin)
+	}
+	if left.Len() == asked.Len() {
+		return nil
+	}
+	first, last := n.rows.Bounds()
+	if asked.IsRange() && start == first && end == last && n.mask.Len() == 0 {
+		n.rows = left
+		return nil
+	}
+	if n.mask.Len() == 0 {
+		n.mask = n.rows.Mask().Clone()
+	}
+	n.mask.Fill(start-first, end-first, false)
+	if from, to := left.Bounds(); left.Len() > 0 {
+		n.mask.Copy(from-first, left.Mask().And(asked.Mask().Slice(from-start, to-start)))
+	}
+	return nil
+}
+
+func (n *narrowing) result() array.Rows {
+	if n.mask.Len() == 0 {
+		return n.rows
+	}
+	first, _ := n.rows.Bounds()
+	return array.Where(first, n.mask)
 }

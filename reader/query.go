@@ -101,6 +101,9 @@ type Report struct {
 	ZonesSkipped, RowsSkipped int64
 	// FilesSkipped counts the files of a [Union] that statistics ruled out. RowsSkipped includes their rows.
 	FilesSkipped int64
+
+	// indexes is a pointer so that reports stay comparable.
+	indexes *[]IndexUse
 }
 
 // ReportTo adds to r what the scan did, once it ends.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/vortex/vortex/format"
@@ -77,7 +78,8 @@ func (o *output) deliver(b *Batch) error {
 			return err
 		}
 	}
-	if o.rows += int64(b.Len()); !o.yield(b, nil) || o.limited && o.rows == o.limit {
+	o.rows += int64(b.Len())
+	if !o.yield(b, nil) || o.limited && o.rows == o.limit {
 		return errEnough
 	}
 	return nil
@@ -117,42 +119,68 @@ func (f *File) scan(ctx, wanted context.Context, p *plan, rows array.Rows, deliv
 }
 
 // prepare finds the columns, and empties rows if the file's statistics rule them all out.
-func (s *scan) prepare(rows *array.Rows) (err error) {
+func (s *scan) prepare(rows *array.Rows) error {
 	f := s.src.file
 	find := f.columnsOf(s.table)
 	for _, path := range s.paths {
 		s.outputs = append(s.outputs, find(path))
 	}
-	if s.columns = s.outputs; s.filter == nil {
+	s.columns = s.outputs
+	if s.filter == nil {
 		return nil
 	}
 	for _, path := range s.filter.Columns() {
 		s.tested = append(s.tested, find(path))
 	}
-	if s.columns = slices.Concat(s.outputs, s.tested); s.noPruning {
+	s.columns = slices.Concat(s.outputs, s.tested)
+	if s.noPruning {
 		return nil
 	}
+	s.pruner = &pruner{scan: s, indexes: newIndexProber(s), stride: math.MaxInt}
 	if s.filter.Excludes(func(column int) *compute.Stats { return f.fileStats(s.tested[column]) }) {
-		s.pruner, *rows = &pruner{skippedRows: int64(rows.Len()), skippedZones: 1}, array.Rows{}
-		return nil
+		s.pruner.skippedRows, s.pruner.skippedZones = int64(rows.Len()), 1
+		*rows = array.Rows{}
 	}
-	s.pruner, err = newPruner(s.x, s.src, s.filter, s.tested)
-	return err
+	return nil
+}
+
+// narrows reports whether the scan needs only some children of a column's arrays.
+func (s *scan) narrows() bool {
+	return slices.ContainsFunc(s.columns, func(c *column) bool { return len(c.parts) > 0 && !c.parts[0].isWhole() })
 }
 
 func (s *scan) account() {
-	if r := s.report; r != nil {
-		used := s.src.usage.load()
-		if r.Bytes, r.Reads = r.Bytes+used.Bytes, r.Reads+used.Reads; s.pruner != nil {
-			r.ZonesSkipped, r.RowsSkipped = r.ZonesSkipped+s.pruner.skippedZones, r.RowsSkipped+s.pruner.skippedRows
+	r := s.report
+	if r == nil {
+		return
+	}
+	used := s.src.usage.load()
+	r.Bytes += used.Bytes
+	r.Reads += used.Reads
+	if s.pruner == nil {
+		return
+	}
+	r.ZonesSkipped += s.pruner.skippedZones
+	r.RowsSkipped += s.pruner.skippedRows
+	for column := range s.tested {
+		for _, index := range s.pruner.indexes.of[column] {
+			r.addIndexes(index.IndexUse)
 		}
 	}
 }
 
-// process makes the batch of some of a task's rows, or nil if none passes.
-func (s *scan) process(t *task, rows array.Rows) (*Batch, error) {
+// process makes the batch of some of a task's rows, or nil if none passes. Its memory counts towards budget, if set.
+func (s *scan) process(t *task, rows array.Rows, budget *array.Budget) (*Batch, error) {
 	read := func(x *array.Exec, _ expr.Path, i int, rows array.Rows) (array.Array, error) {
-		return s.columns[i].read(x, s.src, rows)
+		src := s.access(t, rows)
+		a, err := s.columns[i].read(x, src, rows)
+		// A batch outlives its scan, so it must not be left with bytes to fetch.
+		if err == nil && i < len(s.outputs) && s.finish != nil && src.unfetched.Load() {
+			return array.DecodeAll(x, a)
+		}
+		return a, err
 	}
-	return s.batch(s.x.Fork(), rows, read, func(passed array.Rows) { s.src.load(holding(t.outputs, passed)) })
+	x := s.x.Fork()
+	x.Share(budget)
+	return s.batch(x, rows, read, func(passed array.Rows) { s.src.load(s.access(t, passed).wholeOf(t.outputs)) })
 }

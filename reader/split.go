@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/layout"
 )
 
@@ -17,7 +18,7 @@ type Split struct{ Start, End int64 }
 func (f *File) Splits(n int) (splits []Split) {
 	total := f.root.Len()
 	n = max(1, min(n, total))
-	cuts := boundaries(leaves([]*column{{node: f.root}}, 0, total))
+	cuts := boundaries(leavesOf([]*column{f.column(expr.Path{})}, 0, total).planned)
 	for start, i := 0, 1; start < total; i++ {
 		end := total - total/n*(n-i)
 		if next := sort.SearchInts(cuts, end); next < len(cuts) && cuts[next]-end <= total/n/4 {
@@ -58,16 +59,33 @@ func commonBoundaries(leaves []*layout.Node) (ends []int) {
 // it can, since rows that span two chunks have to be copied together, unless that leaves it below least.
 func cut(rows array.Rows, boundaries []int, least, most int) iter.Seq[array.Rows] {
 	return func(yield func(array.Rows) bool) {
-		for rows.Len() > 0 {
-			start, last := rows.Bounds()
+		for start, last := rows.Bounds(); start < last; {
 			end := start + min(most, last-start)
 			if next := sort.SearchInts(boundaries, start+least); next < len(boundaries) {
 				end = min(end, boundaries[next])
 			}
-			if !yield(rows.Clip(start, end)) {
+			if piece := rows.Clip(start, end); piece.Len() > 0 && !yield(tighten(piece)) {
 				return
 			}
-			rows = rows.Clip(end, last)
+			start = end
+			if rows.IsSparse() {
+				rows = rows.Clip(end, last)
+				start, last = rows.Bounds()
+			}
 		}
 	}
+}
+
+// tighten returns rows, of which there are some, with bounds that start and end at one of them.
+func tighten(rows array.Rows) array.Rows {
+	if rows.IsRange() || rows.IsSparse() {
+		return rows
+	}
+	start, _ := rows.Bounds()
+	mask := rows.Mask()
+	first, end := mask.Next(0, true), 0
+	for at := first; at < mask.Len(); at = mask.Next(end, true) {
+		end = mask.Next(at, false)
+	}
+	return rows.Clip(start+first, start+end)
 }

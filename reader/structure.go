@@ -5,7 +5,6 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/support/safely"
@@ -31,14 +30,28 @@ func (f *File) ReadTree(ctx context.Context, n *layout.Node, i int) (*wire.Tree,
 	if err != nil {
 		return nil, err
 	}
-	return wire.DecodeTree(data, f.ArrayIDs(), f.limits)
+	return f.decodeTree(f.stored(n, i), data, nil)
+}
+
+// ReadTrailer is [File.ReadTree] that fetches only the end of the segment. The buffers have their
+// lengths, and get their bytes from fetch, as in [wire.ReadPartly]. Their memory belongs to x.
+func (f *File) ReadTrailer(x *array.Exec, n *layout.Node, i int) (_ *wire.Tree, fetch wire.FetchFunc, err error) {
+	if i < 0 || i >= len(n.Stored.Segments) {
+		return nil, nil, format.Invalidf("layout %s has no segment %d", n.Stored.ID, i)
+	}
+	seg := &segment{stored: f.stored(n, i), memory: x}
+	if err := newFetcher(f, x, x).openInBlocks(seg); err != nil {
+		return nil, nil, inRows(n, err)
+	}
+	tree, err := f.decodeTree(seg.stored, seg.data, seg.fetch)
+	return tree, seg.fetch, inRows(n, err)
 }
 
 func (f *File) readSegment(ctx context.Context, n *layout.Node, i int) ([]byte, error) {
 	x := f.newExec(ctx)
 	src := newFetcher(f, x, x)
 	defer src.close()
-	return src.Bytes(x, n, i)
+	return src.whole().Bytes(x, n, i)
 }
 
 // ReadNode returns all the rows of a node, still encoded.
@@ -47,21 +60,8 @@ func (f *File) ReadNode(ctx context.Context, n *layout.Node) (a array.Array, err
 	src := newFetcher(f, x, x)
 	defer src.close()
 	err = safely.Do(func() error {
-		a, err = n.ReadAll(x, src)
+		a, err = n.ReadAll(x, src.whole())
 		return err
 	})
 	return a, err
-}
-
-// Statistics returns what the footer says of a column, which is named as for [Columns].
-// The bounds of an extension type may be values of its storage.
-func (f *File) Statistics(column string) (compute.Stats, error) {
-	path, err := findColumn(f.dt, column)
-	if err != nil {
-		return compute.UnknownStats(f.NumRows()), err
-	}
-	if stats := f.fileStats(f.column(path)); stats != nil {
-		return *stats, nil
-	}
-	return compute.UnknownStats(f.NumRows()), nil
 }

@@ -76,6 +76,9 @@ func (u *Union) scan(ctx context.Context, p *plan, rows array.Rows, deliver func
 			inner := *p
 			inner.report = new(Report)
 			l.err = m.locate(u.scanMember(ctx, wanted, m, &inner, own, l.batches))
+			if inner.report.RowsSkipped == int64(own.Len()) {
+				inner.report.FilesSkipped++
+			}
 			tally.add(*inner.report)
 		})
 		if queue = append(queue, l); len(queue) == overlap {
@@ -136,4 +139,5 @@ func (r *Report) add(o Report) {
 	r.ZonesSkipped += o.ZonesSkipped
 	r.RowsSkipped += o.RowsSkipped
 	r.FilesSkipped += o.FilesSkipped
+	r.addIndexes(o.Indexes()...)
 }

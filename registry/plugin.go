@@ -21,6 +21,8 @@ type Plugin struct {
 	LayoutWriters []LayoutWriter
 	ExtTypes      []ExtType
 	Editions      []format.Edition
+	IndexReaders  []IndexReader
+	IndexWriters  []IndexWriter
 }
 
 // Reader reads the nodes of one wire ID into arrays of any encoding.
@@ -49,6 +51,9 @@ type LayoutWriter struct {
 	// IDs are all the layout IDs that the stage may emit.
 	IDs []format.LayoutID
 	New layout.NewWriterFunc
+	// Borrows saves a copy of the caller's rows. The stage promises to keep nothing of an array
+	// that it is given, and to pass parts of one on only with the Exec that came with it.
+	Borrows bool
 }
 
 // ExtType reads the extension types of one ID. Writing needs no plugin: a

@@ -25,6 +25,8 @@ type Registry struct {
 	layoutReaders table[format.LayoutID, LayoutReader]
 	layoutWriters table[string, LayoutWriter]
 	extTypes      table[format.ExtID, ExtType]
+	indexReaders  table[format.IndexID, IndexReader]
+	indexWriters  table[string, IndexWriter]
 	schemes       table[string, Scheme]
 	editions      table[string, format.Edition]
 	writers       map[array.Encoding][]Writer
@@ -49,7 +51,8 @@ func (r *Registry) Replace(plugins ...Plugin) error { return r.add(plugins, true
 func (r *Registry) Clone() *Registry {
 	return &Registry{
 		slices.Clone(r.plugins), r.readers.clone(), r.layoutReaders.clone(), r.layoutWriters.clone(),
-		r.extTypes.clone(), r.schemes.clone(), r.editions.clone(), maps.Clone(r.writers),
+		r.extTypes.clone(), r.indexReaders.clone(), r.indexWriters.clone(),
+		r.schemes.clone(), r.editions.clone(), maps.Clone(r.writers),
 	}
 }
 
@@ -66,6 +69,8 @@ func (r *Registry) add(plugins []Plugin, replace bool) error {
 		next.layoutWriters.addAll(&add, "layout writer", p.LayoutWriters,
 			func(v LayoutWriter) (string, bool) { return v.Name, v.New != nil })
 		next.extTypes.addAll(&add, "extension type", p.ExtTypes, func(v ExtType) (format.ExtID, bool) { return v.ID, v.Read != nil })
+		next.indexReaders.addAll(&add, "index reader", p.IndexReaders, func(v IndexReader) (format.IndexID, bool) { return v.ID, v.Probe != nil })
+		next.indexWriters.addAll(&add, "index", p.IndexWriters, func(v IndexWriter) (string, bool) { return v.Name, v.ID != "" && v.New != nil })
 		next.schemes.addAll(&add, "scheme", p.Schemes, func(v Scheme) (string, bool) { return v.Name, v.Accepts != nil && v.Encode != nil })
 		next.editions.addAll(&add, "edition", p.Editions, func(v format.Edition) (string, bool) { return v.Name, true })
 		if add.err != nil {
@@ -103,6 +108,7 @@ func (r *Registry) Plugins() []Plugin {
 	for i := range plugins {
 		p := &plugins[i]
 		p.Readers, p.Schemes, p.Editions = r.readers.of(p.Name), r.schemes.of(p.Name), r.editions.of(p.Name)
+		p.IndexReaders, p.IndexWriters = r.indexReaders.of(p.Name), r.indexWriters.of(p.Name)
 		p.LayoutReaders, p.LayoutWriters, p.ExtTypes = r.layoutReaders.of(p.Name), r.layoutWriters.of(p.Name), r.extTypes.of(p.Name)
 	}
 	return plugins

@@ -7,10 +7,10 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/compute"
-	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/file/container"
+	"github.com/vortex/vortex/internal/file/retype"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -54,12 +54,13 @@ func (w *Writer) SetMetadata(key string, value []byte) error {
 	return nil
 }
 
-func (w *Writer) finish() error {
-	if err := w.zoner.flush(); err != nil {
-		return err
+func (w *Writer) finish() (err error) {
+	if len(w.pieces) == 0 {
+		if err := w.openStack(); err != nil {
+			return err
+		}
 	}
-	written, err := w.root.Finish(w.x.Fork())
-	if err != nil {
+	if err := w.endStack(len(w.pieces) == 0); err != nil {
 		return err
 	}
 	if err := w.pipeline.drain(); err != nil {
@@ -68,16 +69,13 @@ func (w *Writer) finish() error {
 	if err := w.sink.flush(); err != nil {
 		return err
 	}
-	footer := container.Footer{
-		DType: wire.EncodeDType(w.stored), ArrayIDs: w.sink.ids.IDs, Segments: w.sink.spans, Checksummed: w.sink.checksums,
-	}
-	if footer.Layout, err = w.tree(written); err != nil {
+	all := w.joined()
+	footer := container.Footer{ArrayIDs: w.sink.ids.IDs, Segments: w.sink.spans, Checksummed: w.sink.checksums, Appendix: w.numberedAppendix()}
+	if footer.Layout, err = w.tree(all.root); err != nil {
 		return err
 	}
-	if !w.stored.Equal(w.dt) {
-		footer.FullDType = append([]byte{container.DTypeVersion}, wire.EncodeDType(w.dt)...)
-	}
-	columns := w.summarize(written)
+	w.encodeDTypes(&footer)
+	columns := w.summarize(all)
 	footer.Statistics = w.statistics(columns)
 	end, err := footer.Encode(w.sink.offset, w.metadata)
 	if err == nil {
@@ -90,14 +88,38 @@ func (w *Writer) finish() error {
 		err = ioError(w.file.Commit())
 	}
 	if err == nil {
-		w.summary = Summary{int64(written.Len), w.sink.offset, columns}
+		w.summary = Summary{int64(all.root.Len), w.sink.offset, columns}
 	}
 	return err
 }
 
+// numberedAppendix returns the appendix with the final numbers of its segments in place of their handles.
+func (w *Writer) numberedAppendix() container.Appendix {
+	a := w.appendix
+	a.BlockSums = w.sink.blockSums
+	for i := range a.Attachments {
+		a.Attachments[i].Segment = w.sink.numbers[a.Attachments[i].Segment]
+	}
+	for i := range a.Indexes {
+		a.Indexes[i].Segment = w.sink.numbers[a.Indexes[i].Segment]
+	}
+	return a
+}
+
+func (w *Writer) encodeDTypes(footer *container.Footer) {
+	distinct := retype.DistinctNames(w.stored)
+	footer.DType = wire.EncodeDType(distinct)
+	if !distinct.Equal(w.stored) {
+		footer.NamedDTypes = [][]byte{wire.EncodeDType(w.stored), wire.EncodeDType(w.dt)}
+	}
+	if !w.stored.Equal(w.dt) {
+		footer.FullDType = append([]byte{container.DTypeVersion}, wire.EncodeDType(retype.DistinctNames(w.dt))...)
+	}
+}
+
 // tree checks what the stages produced, and gives segments their final numbers.
 func (w *Writer) tree(written *layout.Written) (*layout.Tree, error) {
-	if err := registry.Require(w.plan.target, written.ID); err != nil {
+	if err := registry.Require(w.plan.target, written.ID); err != nil && !w.copiedLayouts[written] {
 		return nil, err
 	}
 	t := &layout.Tree{ID: written.ID, Len: written.Len, Metadata: written.Metadata}
@@ -117,20 +139,13 @@ func (w *Writer) tree(written *layout.Written) (*layout.Tree, error) {
 	return t, nil
 }
 
-func (w *Writer) summarize(root *layout.Written) []ColumnSummary {
-	fields, nodes := w.stored.Fields(), root.Fields
-	if w.stored.Kind() != dtype.KindStruct {
-		fields, nodes = []dtype.Field{{DType: w.stored}}, []*layout.Written{root}
-	}
+func (w *Writer) summarize(all piece) []ColumnSummary {
+	fields := columnFields(w.stored)
 	columns := make([]ColumnSummary, len(fields))
 	for i, f := range fields {
-		columns[i] = ColumnSummary{Name: f.Name, Stats: compute.UnknownStats(int64(root.Len))}
-		if i >= len(nodes) {
-			continue
-		}
-		// A field's own statistics count the values that stand under null rows.
-		if columns[i].Bytes = w.size(nodes[i]); nodes[i].Stats != nil && (nodes[i] == root || !w.stored.Nullable()) {
-			columns[i].Stats = *nodes[i].Stats
+		columns[i] = ColumnSummary{Name: f.Name, Stats: all.stats[i]}
+		for _, part := range all.columns[i] {
+			columns[i].Bytes += w.size(part)
 		}
 		if !f.DType.IsFloat() {
 			columns[i].Stats.NaNs = compute.Unknown

@@ -3,6 +3,7 @@ package writer
 import (
 	"cmp"
 	"runtime"
+	"slices"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/plugins"
@@ -18,16 +19,16 @@ type config struct {
 	compact     bool
 	verbatim    bool
 	noChecksums bool
-	schemes     []forcedScheme
 	layouts     []string
 	zoneRows    int
 	chunkBytes  int
 	bufferBytes int
 	concurrency int
 	limits      format.Limits
-}
 
-type forcedScheme struct{ column, scheme string }
+	columnOptions           []columnOption
+	indexes, droppedIndexes []indexOption
+}
 
 func newConfig(opts []Option) (*config, error) {
 	c := &config{layouts: DefaultLayouts()}
@@ -37,7 +38,7 @@ func newConfig(opts []Option) (*config, error) {
 	if c.registry == nil {
 		c.registry = plugins.Default()
 	}
-	if c.verbatim && (c.compact || len(c.schemes) > 0) {
+	if c.verbatim && (c.compact || slices.ContainsFunc(c.columnOptions, columnOption.isScheme)) {
 		return nil, format.Invalidf("writing without compression excludes choosing how to compress")
 	}
 	if min(c.zoneRows, c.chunkBytes, c.bufferBytes, c.concurrency) < 0 || c.zoneRows > 1<<30 {
@@ -61,12 +62,6 @@ func Compact() Option { return func(c *config) { c.compact = true } }
 
 // NoCompress writes arrays in the form in which they come, each chunk as one segment.
 func NoCompress() Option { return func(c *config) { c.verbatim = true } }
-
-// Scheme makes the named scheme encode a column, or the elements or fields within it
-// that the scheme accepts. A field of a struct column is named as in "s.field".
-func Scheme(column, scheme string) Option {
-	return func(c *config) { c.schemes = append(c.schemes, forcedScheme{column, scheme}) }
-}
 
 // NoChecksums leaves out the checksums, so that damage to the file may go unnoticed.
 func NoChecksums() Option { return func(c *config) { c.noChecksums = true } }

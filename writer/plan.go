@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-	"strings"
+	"sync"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -12,6 +12,8 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/internal/file/compressor"
+	"github.com/vortex/vortex/internal/file/retype"
+	"github.com/vortex/vortex/plugins/exttype/temporal"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -20,8 +22,13 @@ type plan struct {
 	*config
 	target     *registry.Target
 	compressor *compressor.Compressor
-	// forced holds the schemes that the caller chose, by column path.
-	forced map[string]*registry.Scheme
+	// coreCompressor keeps to the core editions.
+	coreCompressor func() *compressor.Compressor
+	stack          []registry.LayoutWriter
+
+	// columns holds what the caller chose for single columns, by pathKey.
+	columns                      map[string]columnChoices
+	indexChoices, droppedChoices []indexChoice
 }
 
 func newPlan(opts []Option) (*plan, error) {
@@ -33,14 +40,54 @@ func newPlan(opts []Option) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{config: c, target: target, compressor: compressor.New(target, c.compact), forced: map[string]*registry.Scheme{}}
+	p := &plan{config: c, target: target, compressor: compressor.New(target, c.compact)}
 	if c.verbatim {
 		p.compressor = compressor.Verbatim(target)
 	}
-	return p, nil
+	p.coreCompressor = sync.OnceValue(p.newCoreCompressor)
+	p.stack, err = p.stackOf(c.layouts)
+	return p, err
 }
 
-// admit refuses a dtype that the editions or Rust Vortex cannot hold, and schemes that do not suit it.
+func (p *plan) newCoreCompressor() *compressor.Compressor {
+	family := format.Edition{Name: format.DefaultEdition}.Family()
+	core := slices.DeleteFunc(slices.Clone(p.editions), func(name string) bool { return format.Edition{Name: name}.Family() != family })
+	target, err := p.registry.Target(core...)
+	if err != nil || p.verbatim || len(core) == len(p.editions) {
+		return p.compressor
+	}
+	return compressor.New(target, p.compact)
+}
+
+// forDType returns the plan with the options of columns and indexes applied to rows of dt, which are stored as another dtype.
+func (p plan) forDType(dt, stored dtype.DType) (_ *plan, err error) {
+	if err := p.choose(stored); err != nil {
+		return nil, err
+	}
+	if p.indexChoices, err = p.chooseIndexes(dt, p.indexes); err != nil {
+		return nil, err
+	}
+	p.droppedChoices, err = p.chooseIndexes(dt, p.droppedIndexes)
+	return &p, err
+}
+
+// storedDType returns dt as Rust Vortex can open it: without the extension types that the editions
+// lack, and with UTC for a time zone that it does not know. The file keeps dt too, for our readers.
+func (p *plan) storedDType(dt dtype.DType) dtype.DType {
+	return withKnownZones(retype.Strip(dt, func(t dtype.ExtType) bool { return registry.Require(p.target, t.ID()) != nil }))
+}
+
+func withKnownZones(dt dtype.DType) dtype.DType {
+	if t, ok := temporal.Stored(dt); ok && !temporal.IsZone(t.Zone()) {
+		if utc, err := temporal.Timestamp(t.Unit(), "UTC"); err == nil {
+			return utc.WithNullable(dt.Nullable())
+		}
+	}
+	dt, _ = dt.MapChildren(func(child dtype.DType) (dtype.DType, error) { return withKnownZones(child), nil })
+	return dt
+}
+
+// admit refuses a dtype that the editions or Rust Vortex cannot hold.
 func (p *plan) admit(x *array.Exec, dt dtype.DType) error {
 	columns := dt.Fields()
 	if len(columns) == 0 {
@@ -54,11 +101,6 @@ func (p *plan) admit(x *array.Exec, dt dtype.DType) error {
 		}
 		if err != nil {
 			return fmt.Errorf("column %q: %w", column.Name, err)
-		}
-	}
-	for _, f := range p.schemes {
-		if err := p.force(dt, f); err != nil {
-			return fmt.Errorf("column %q: %w", f.column, err)
 		}
 	}
 	return nil
@@ -101,38 +143,6 @@ func leaves(dt dtype.DType) (n int) {
 		n += leaves(child)
 	}
 	return max(n, 1)
-}
-
-func (p *plan) force(dt dtype.DType, f forcedScheme) error {
-	scheme, err := p.registry.Scheme(f.scheme)
-	if err != nil {
-		return err
-	}
-	if err := p.target.RequireScheme(scheme); err != nil {
-		return fmt.Errorf("scheme %s: %w", scheme.Name, err)
-	}
-	names := []string{f.column}
-	if _, err := dt.FieldIndex(f.column); err != nil && strings.Contains(f.column, ".") {
-		names = strings.Split(f.column, ".")
-	}
-	for _, name := range names {
-		i, err := dt.FieldIndex(name)
-		if err != nil {
-			return err
-		}
-		dt = dt.Fields()[i].DType
-	}
-	if !acceptsAny(&scheme, dt) {
-		return format.Invalidf("scheme %s does not apply to %s", scheme.Name, dt)
-	}
-	p.forced[pathKey(names)] = &scheme
-	return nil
-}
-
-func pathKey(names []string) string { return fmt.Sprintf("%q", names) }
-
-func acceptsAny(s *registry.Scheme, dt dtype.DType) bool {
-	return s.Accepts(dt) || slices.ContainsFunc(children(dt), func(child dtype.DType) bool { return acceptsAny(s, child) })
 }
 
 // settings shrinks zones and chunks until every column's share fits the buffer.

@@ -154,7 +154,7 @@ func (w *Rows[T]) flush(emit func(gathered) error) error {
 
 func (w *Rows[T]) pass(z gathered) error {
 	defer z.memory.Release()
-	return w.feed(z.columns, w.stored, &w.zoner)
+	return w.feedRows(z.columns)
 }
 
 // Close is [Writer.Close].

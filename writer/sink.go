@@ -19,6 +19,9 @@ type sink struct {
 	budget    int
 	checksums bool
 
+	// blockSums says that some segment has block checksums.
+	blockSums bool
+
 	offset  int64
 	pending []segment
 	held    int
@@ -29,13 +32,29 @@ type sink struct {
 
 type segment struct {
 	handle uint32
+	kind   segmentKind
 	order  int
-	data   []byte // from the pool, with room for padding in front
-	align  int
+	// data is from the pool. It has room for padding, then the segment, and then its block checksums.
+	data []byte
+	span container.Span
 }
 
 // maxPadding is the greatest alignment of a segment.
 const maxPadding = 256
+
+func totalLen(pieces [][]byte) (size int) {
+	for _, piece := range pieces {
+		size += len(piece)
+	}
+	return size
+}
+
+func appendPieces(dst []byte, pieces [][]byte) []byte {
+	for _, piece := range pieces {
+		dst = append(dst, piece...)
+	}
+	return dst
+}
 
 func (s *sink) add(j *job) error {
 	pieces, align := [][]byte{j.raw}, 8
@@ -45,23 +64,18 @@ func (s *sink) add(j *job) error {
 			return &columnError{j.column.name(), err}
 		}
 	}
-	size := maxPadding
-	for _, piece := range pieces {
-		size += len(piece)
-	}
-	if uint64(size) > math.MaxUint32 {
+	span := container.Span{Length: totalLen(pieces), Align: align}
+	if uint64(span.Length)+maxPadding > math.MaxUint32 {
 		return &columnError{j.column.name(), format.Limitf("a segment holds at most 4 GiB")}
 	}
-	data := pool.Get(size)[:maxPadding]
+	data := pool.Get(maxPadding + span.Length + container.BlockSumsLen(span.Length))[:maxPadding]
 	clear(data)
-	for _, piece := range pieces {
-		data = append(data, piece...)
+	data = appendPieces(data, pieces)
+	if s.checksums {
+		data, span.Sum = container.AppendBlockSums(data, data[maxPadding:])
+		s.blockSums = s.blockSums || len(data) > maxPadding+span.Length
 	}
-	order := j.column.order
-	if j.aside {
-		order = math.MaxInt // beside each other, and at the end beside the footer
-	}
-	s.pending, s.held = append(s.pending, segment{j.handle, order, data, align}), s.held+size
+	s.pending, s.held = append(s.pending, segment{j.handle, j.kind, j.column.order, data, span}), s.held+len(data)
 	s.numbers = append(s.numbers, 0)
 	if s.held < s.budget {
 		return nil
@@ -75,14 +89,11 @@ func (s *sink) flush() error {
 			return err
 		}
 	}
-	slices.SortStableFunc(s.pending, func(a, b segment) int { return cmp.Compare(a.order, b.order) })
+	slices.SortStableFunc(s.pending, func(a, b segment) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.order, b.order)) })
 	for _, seg := range s.pending {
-		padding, body := int(-s.offset&int64(seg.align-1)), seg.data[maxPadding:]
-		span := container.Span{Offset: s.offset + int64(padding), Length: len(body), Align: seg.align}
-		if s.checksums {
-			span.Sum = container.Sum(body)
-		}
-		s.numbers[seg.handle], s.spans = uint32(len(s.spans)), append(s.spans, span)
+		padding := int(-s.offset & int64(seg.span.Align-1))
+		seg.span.Offset = s.offset + int64(padding)
+		s.numbers[seg.handle], s.spans = uint32(len(s.spans)), append(s.spans, seg.span)
 		if err := s.write(seg.data[maxPadding-padding:]); err != nil {
 			return err
 		}
@@ -95,7 +106,8 @@ func (s *sink) flush() error {
 
 func (s *sink) write(data []byte) error {
 	n, err := s.w.Write(data)
-	if s.offset += int64(n); err == nil && n < len(data) {
+	s.offset += int64(n)
+	if err == nil && n < len(data) {
 		err = io.ErrShortWrite
 	}
 	return ioError(err)

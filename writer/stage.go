@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
+	"github.com/vortex/vortex/internal/file/container"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -16,32 +18,65 @@ type column struct {
 	path   []string
 	order  int // groups its segments in the file
 	forced *registry.Scheme
-	// chunks counts what has been stored, and teacher is the last to have updated the schemes' memory.
-	chunks  int
-	teacher *lesson
+	// stack is the column's stages from the top down, and fieldStack what its fields get.
+	stack, fieldStack []registry.LayoutWriter
+	// transforms are those that all its segments pass through, unless they differ from part to part.
+	transforms       []*layout.Transform
+	transformsDiffer bool
+	opened           bool
+
+	// chunks counts what has been stored, and latest is the last to have updated the schemes' state.
+	chunks int
+	latest *schemeState
 }
 
 func (c *column) name() string { return strings.Join(c.path, ".") }
 
-// stage is the [layout.Env] of one level of one column's stack.
+// stage is the [layout.Stack] of one level of one column's stack.
 type stage struct {
 	w      *Writer
 	column *column
 	level  int
+	// transforms are those of the stages above.
+	transforms []*layout.Transform
+}
+
+// openColumn starts the stack of a column, which is the root or a field of parent.
+func (w *Writer) openColumn(parent stage, path []string, dt dtype.DType) (layout.Writer, error) {
+	w.opened++
+	c := &column{path: path, order: w.opened, forced: parent.column.forced, fieldStack: parent.column.fieldStack, transforms: parent.transforms}
+	key := pathKey(path)
+	choices := w.plan.columns[key]
+	delete(w.unapplied, key)
+	if choices.scheme != nil {
+		c.forced = choices.scheme
+	}
+	if choices.stack != nil {
+		c.fieldStack = choices.stack
+	}
+	c.stack = slices.Concat(choices.top, c.fieldStack)
+	// A stage that opens a column again for each chunk may give each its own transform.
+	_, again := w.columns[key]
+	c.transformsDiffer = again && len(c.transforms) > 0 || parent.column.transformsDiffer
+	w.columns[key] = c
+	top, err := stage{w, c, 0, parent.transforms}.open(dt)
+	c.opened = true
+	return top, err
 }
 
 func (s stage) open(dt dtype.DType) (layout.Writer, error) {
-	if s.level >= len(s.w.plan.layouts) {
+	if s.level >= len(s.column.stack) {
 		return nil, format.Invalidf("the last layout stage has to store its rows, as \"flat\" does")
 	}
-	plugin, err := s.w.plan.registry.LayoutWriter(s.w.plan.layouts[s.level])
-	if err != nil {
-		return nil, err
-	}
+	plugin := s.column.stack[s.level]
 	if len(plugin.IDs) > 0 && !slices.ContainsFunc(plugin.IDs, s.Enabled) {
 		return nil, registry.Require(s.w.plan.target, plugin.IDs[0])
 	}
-	return plugin.New(s, dt)
+	next, err := plugin.New(s, dt)
+	if err != nil || plugin.Borrows {
+		return next, err
+	}
+	return s.w.owning(next), nil
 }
 
 func (s stage) Next(dt dtype.DType) (layout.Writer, error) {
@@ -49,26 +84,46 @@ func (s stage) Next(dt dtype.DType) (layout.Writer, error) {
 	return s.open(dt)
 }
 
-func (s stage) Field(name string, dt dtype.DType) (layout.Writer, error) {
-	s.w.columns++
-	field := &column{path: append(slices.Clip(s.column.path), name), order: s.w.columns, forced: s.column.forced}
-	if scheme, ok := s.w.plan.forced[pathKey(field.path)]; ok {
-		field.forced = scheme
-		delete(s.w.unapplied, pathKey(field.path))
+func (s stage) NextThrough(dt dtype.DType, t layout.Transform) (layout.Writer, error) {
+	c := s.column
+	c.transformsDiffer = c.transformsDiffer || c.opened || !slices.Equal(c.transforms, s.transforms)
+	s.transforms = append(slices.Clip(s.transforms), &t)
+	c.transforms = s.transforms
+	if t.Apply == nil || t.Overhead < 0 || (container.Transforms{Chain: s.transforms}).Overhead() > container.MaxOverhead {
+		return nil, fmt.Errorf("%w: a transform needs a function, and may add 0 to %d bytes to a block", format.ErrPlugin, container.MaxOverhead)
 	}
-	return stage{w: s.w, column: field}.open(dt)
+	return s.Next(dt)
 }
 
-func (s stage) Store(x *array.Exec, a array.Array) (uint32, error) {
-	return s.w.pipeline.submit(x, a, s.column, false)
+func (s stage) Field(name string, dt dtype.DType) (layout.Writer, error) {
+	return s.w.openColumn(s, append(slices.Clip(s.column.path), name), dt)
 }
+
+func (s stage) Path() []string { return slices.Clone(s.column.path) }
+
+func (s stage) store(x *array.Exec, a array.Array, kind segmentKind) (uint32, error) {
+	if x == s.w.borrowed {
+		return 0, fmt.Errorf("%w: a stage that borrows rows stored them without a copy", format.ErrPlugin)
+	}
+	return s.w.pipeline.submitArray(x, a, s.job(kind))
+}
+
+func (s stage) job(kind segmentKind) *job {
+	return &job{column: s.column, kind: kind, transforms: container.Transforms{Chain: s.transforms}}
+}
+
+func (s stage) Store(x *array.Exec, a array.Array) (uint32, error) { return s.store(x, a, kindRows) }
 
 func (s stage) StoreAside(x *array.Exec, a array.Array) (uint32, error) {
-	return s.w.pipeline.submit(x, a, s.column, true)
+	return s.store(x, a, kindAside)
+}
+
+func (s stage) StoreIndex(x *array.Exec, a array.Array) (uint32, error) {
+	return s.store(x, a, kindZoneMap)
 }
 
 func (s stage) StoreBytes(data []byte) (uint32, error) {
-	return s.w.pipeline.submitBytes(data, s.column)
+	return s.w.pipeline.submitBytes(data, s.job(kindRows))
 }
 
 func (s stage) Enabled(id format.LayoutID) bool { return registry.Require(s.w.plan.target, id) == nil }

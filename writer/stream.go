@@ -33,8 +33,11 @@ func NewStream(ctx context.Context, w io.Writer, dt dtype.DType, opts ...Option)
 	if err != nil {
 		return nil, err
 	}
-	if len(p.schemes) > 0 {
-		return nil, format.Unsupportedf("choosing a column's scheme in a stream")
+	if len(p.columnOptions) > 0 {
+		return nil, format.Unsupportedf("choosing %s for a column of a stream", p.columnOptions[0].what)
+	}
+	if len(p.indexes) > 0 {
+		return nil, format.Unsupportedf("an index in a stream")
 	}
 	s := &Stream{p, array.NewExec(ctx, p.limits), w, dt, compressor.Memory{}}
 	if err := safely.Do(func() error { return p.admit(s.x, dt) }); err != nil {

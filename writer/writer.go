@@ -9,7 +9,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"math"
+	"slices"
+	"sync/atomic"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -18,7 +21,6 @@ import (
 	"github.com/vortex/vortex/internal/file/container"
 	"github.com/vortex/vortex/internal/file/retype"
 	"github.com/vortex/vortex/internal/support/safely"
-	"github.com/vortex/vortex/registry"
 )
 
 // Writer writes one file. It serves one goroutine at a time. After any failure, every
@@ -29,19 +31,31 @@ type Writer struct {
 	// dt is the caller's dtype, and stored the same without the extension types that the editions lack.
 	dt, stored dtype.DType
 
-	x         *array.Exec // the root of the decoding of the caller's arrays
-	cancel    context.CancelFunc
-	root      layout.Writer
-	zoner     zoner
-	pipeline  *pipeline
-	sink      *sink
-	columns   int
-	unapplied map[string]bool
-	metadata  []container.Value
-	file      Destination
-	summary   Summary
-	err       error
-	ended     bool
+	x        *array.Exec // the root of the decoding of the caller's arrays
+	cancel   context.CancelFunc
+	pipeline *pipeline
+	sink     *sink
+	file     Destination
+
+	// pieces are the rows that are finished. The next go through zoner into stack, which may be nil.
+	pieces []piece
+	zoner  zoner
+	stack  *stack
+	// columns are those of the stack, by pathKey, and opened counts all that there have been.
+	columns   map[string]*column
+	opened    int
+	unapplied map[string]columnChoices
+	// borrowed is the Exec with which the caller's memory is passing down the stack.
+	borrowed      *array.Exec
+	copiedLayouts map[*layout.Written]bool
+
+	metadata []container.Value
+	appendix container.Appendix
+	summary  Summary
+	err      error
+	ended    bool
+	// busy is set during a call, and overlapped once another has come meanwhile.
+	busy, overlapped atomic.Bool
 	// flushRows passes on the Go values that a [Rows] holds back.
 	flushRows func() error
 }
@@ -59,9 +73,9 @@ func New(ctx context.Context, w io.Writer, dt dtype.DType, opts ...Option) (*Wri
 func newWriter(ctx context.Context, w io.Writer, dt dtype.DType, p *plan) (*Writer, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	fw := &Writer{
-		plan: p, settings: p.settings(dt), dt: dt, x: array.NewExec(ctx, p.limits), cancel: cancel, unapplied: map[string]bool{},
-		stored: retype.Strip(dt, func(t dtype.ExtType) bool { return registry.Require(p.target, t.ID()) != nil }),
-		sink:   &sink{w: w, budget: p.bufferBytes / 6, checksums: !p.noChecksums},
+		plan: p, settings: p.settings(dt), dt: dt, stored: p.storedDType(dt), x: array.NewExec(ctx, p.limits), cancel: cancel,
+		sink:          &sink{w: w, budget: p.bufferBytes / 6, checksums: !p.noChecksums},
+		copiedLayouts: map[*layout.Written]bool{},
 	}
 	fw.flushRows = func() error { return nil }
 	// What is being compressed is already in memory, and in proportion to the chunk size.
@@ -72,35 +86,48 @@ func newWriter(ctx context.Context, w io.Writer, dt dtype.DType, p *plan) (*Writ
 	return fw, nil
 }
 
-func (w *Writer) start() (err error) {
+func (w *Writer) start() error {
 	if err := w.plan.admit(w.x, w.stored); err != nil {
 		return err
 	}
-	for key := range w.plan.forced {
-		w.unapplied[key] = true
+	p, err := w.plan.forDType(w.dt, w.stored)
+	if err != nil {
+		return err
 	}
-	if w.root, err = (stage{w: w, column: new(column)}).open(w.stored); err != nil {
+	w.plan, w.unapplied = p, maps.Clone(p.columns)
+	if err := w.openStack(); err != nil {
 		return err
 	}
 	if len(w.unapplied) > 0 {
-		return format.Invalidf("a scheme was chosen for a field that these layouts and editions do not store on its own")
+		c := w.unapplied[slices.Min(slices.Collect(maps.Keys(w.unapplied)))]
+		return format.Invalidf("%s was chosen for %q, which these layouts and editions do not store on its own", c.what, c.name)
 	}
-	w.zoner = zoner{next: w.root, dt: w.stored, rows: w.settings.ZoneRows, maxBytes: w.plan.bufferBytes}
 	return nil
 }
 
 // DType returns the dtype of the rows.
 func (w *Writer) DType() dtype.DType { return w.dt }
 
+// errOverlap is the failure of a writer that two goroutines have used at once.
+var errOverlap = format.Invalidf("a writer serves one goroutine at a time, and two have used this one at once")
+
 // run does a step that calls into plugins, and gives up the file if it fails.
 func (w *Writer) run(step func() error) error {
+	if !w.busy.CompareAndSwap(false, true) {
+		w.overlapped.Store(true)
+		return errOverlap
+	}
+	defer w.busy.Store(false)
 	if w.ended && w.err == nil {
-		return format.Invalidf("the writer is closed")
+		return errClosed
 	}
 	if w.err != nil {
 		return w.err
 	}
 	err := w.x.Context().Err()
+	if w.overlapped.Load() {
+		err = errOverlap
+	}
 	if err == nil {
 		err = safely.Do(step)
 	}
@@ -109,10 +136,12 @@ func (w *Writer) run(step func() error) error {
 	}
 	if err != nil {
 		w.err = err
-		w.Abort()
+		w.end()
 	}
 	return err
 }
+
+var errClosed = format.Invalidf("the writer is closed")
 
 // Write appends the rows of a, which has the writer's dtype and any encoding. Nothing
 // of a is in use once it returns. It blocks while the output is behind.
@@ -124,7 +153,7 @@ func (w *Writer) Write(a array.Array) error {
 		if err := w.flushRows(); err != nil {
 			return err
 		}
-		return w.feed(a, w.stored, &w.zoner)
+		return w.feedRows(a)
 	})
 }
 
@@ -135,7 +164,10 @@ func (w *Writer) WriteColumn(i int, a array.Array) error {
 		if err := w.flushRows(); err != nil {
 			return err
 		}
-		fields, ok := w.root.(layout.FieldWriter)
+		if err := w.openStack(); err != nil {
+			return err
+		}
+		_, ok := w.stack.root.(layout.FieldWriter)
 		if !ok || w.dt.Nullable() || i < 0 || i >= len(w.dt.Fields()) || w.zoner.seen > 0 {
 			return format.Invalidf("cannot write column %d of %s on its own", i, w.dt)
 		}
@@ -143,7 +175,7 @@ func (w *Writer) WriteColumn(i int, a array.Array) error {
 			return format.Invalidf("cannot write %s to column %q of %s", a.DType(), want.Name, want.DType)
 		}
 		dt := w.stored.Fields()[i].DType
-		z := zoner{next: oneField{fields, i}, dt: dt, rows: w.settings.ZoneRows, maxBytes: w.plan.bufferBytes}
+		z := w.newZoner(dt, func(x *array.Exec, a array.Array) error { return w.stack.writeField(x, i, a) })
 		if err := w.feed(a, dt, &z); err != nil {
 			return err
 		}
@@ -151,12 +183,13 @@ func (w *Writer) WriteColumn(i int, a array.Array) error {
 	})
 }
 
-type oneField struct {
-	layout.FieldWriter
-	i int
+// feedRows passes rows of the caller's dtype to the stages.
+func (w *Writer) feedRows(a array.Array) error {
+	if err := w.openStack(); err != nil {
+		return err
+	}
+	return w.feed(a, w.stored, &w.zoner)
 }
-
-func (f oneField) Write(x *array.Exec, a array.Array) error { return f.WriteField(x, f.i, a) }
 
 func (w *Writer) feed(a array.Array, stored dtype.DType, z *zoner) error {
 	x := w.x.Fork()
@@ -169,7 +202,7 @@ func (w *Writer) feed(a array.Array, stored dtype.DType, z *zoner) error {
 		return z.write(x, a)
 	}
 	z.seen += a.Len()
-	if err := z.next.Write(x, a); err != nil {
+	if err := z.next(x, a); err != nil {
 		return err
 	}
 	return w.pipeline.drain() // the jobs refer to the caller's memory
@@ -184,28 +217,33 @@ func (w *Writer) BytesBuffered() int64 { return int64(w.sink.held) }
 
 // Close writes what is pending and the footer. A file from [Create] appears only now.
 func (w *Writer) Close() error {
-	if w.ended {
-		return w.err
+	err := w.run(func() error {
+		if err := w.flushRows(); err != nil {
+			return err
+		}
+		if err := w.finish(); err != nil {
+			return err
+		}
+		w.end()
+		return nil
+	})
+	if errors.Is(err, errClosed) {
+		return nil
 	}
-	if err := w.run(w.flushRows); err != nil {
-		return err
-	}
-	if err := w.run(w.finish); err != nil {
-		return err
-	}
-	w.Abort()
-	return nil
+	return err
 }
 
 // Abort gives up the file, unless it has been closed. It is safe to defer.
 func (w *Writer) Abort() {
-	if w.ended {
-		return
+	err := w.run(func() error { return format.Invalidf("the writer was aborted") })
+	if errors.Is(err, errOverlap) {
+		w.cancel() // the call under way gives it up
 	}
+}
+
+// end stops the work, and discards the file unless it has been committed.
+func (w *Writer) end() {
 	w.ended = true
-	if w.err == nil && w.summary.Bytes == 0 {
-		w.err = format.Invalidf("the writer was aborted")
-	}
 	w.cancel()
 	w.pipeline.stop()
 	if w.file != nil {

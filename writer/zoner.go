@@ -7,13 +7,13 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/format/layout"
 )
 
 // zoner passes rows on decoded, a zone at a time, however the caller cut them. That
 // keeps the work in cache, and the file independent of the caller's batches.
 type zoner struct {
-	next     layout.Writer
+	// next is lent the rows.
+	next     func(*array.Exec, array.Array) error
 	dt       dtype.DType
 	rows     int
 	maxBytes int // a zone of huge values is passed on in parts
@@ -21,6 +21,11 @@ type zoner struct {
 	seen    int
 	memory  *array.Exec
 	pending builder.Builder
+}
+
+func (w *Writer) newZoner(dt dtype.DType, next func(*array.Exec, array.Array) error) zoner {
+	lend := func(x *array.Exec, a array.Array) error { return w.lend(x, a, next) }
+	return zoner{next: lend, dt: dt, rows: w.settings.ZoneRows, maxBytes: w.plan.bufferBytes}
 }
 
 func (z *zoner) write(x *array.Exec, a array.Array) error {
@@ -53,11 +58,12 @@ func (z *zoner) writePart(parent *array.Exec, a array.Array) error {
 	if err != nil {
 		return err
 	}
-	if z.seen += a.Len(); whole || size > z.maxBytes/2 {
+	z.seen += a.Len()
+	if whole || size > z.maxBytes/2 {
 		if err := z.flush(); err != nil {
 			return err
 		}
-		return z.next.Write(x, decoded)
+		return z.next(x, decoded)
 	}
 	if z.pending == nil {
 		z.memory = parent.Fork()
@@ -78,8 +84,9 @@ func (z *zoner) flush() error {
 	}
 	defer z.memory.Release()
 	a, err := z.pending.Finish()
-	if z.pending = nil; err != nil {
+	z.pending = nil
+	if err != nil {
 		return err
 	}
-	return z.next.Write(z.memory, a)
+	return z.next(z.memory, a)
 }

@@ -46,7 +46,7 @@ func open(n *layout.Node) (layout.Layout, error) {
 	}
 	err := n.Expect((n.Len()+size-1)/size, 0)
 	for i := 0; err == nil && i < len(n.Stored.Children); i++ {
-		_, err = n.OpenRows(i, fmt.Sprint("page ", i), n.DType, i*size, min(n.Len(), (i+1)*size))
+		_, err = n.OpenSame(i, fmt.Sprint("page ", i), i*size, min(n.Len(), (i+1)*size))
 	}
 	return pages{n, size}, err
 }
@@ -80,7 +80,7 @@ func newWriter(env layout.Env, dt dtype.DType) (layout.Writer, error) {
 func (w *writer) Write(x *array.Exec, a array.Array) error {
 	for start := 0; start < a.Len(); {
 		end := min(a.Len(), start+pageRows-w.written.Len%pageRows)
-		if err := w.add(x.Fork(), array.Select(a, array.Range(start, end))); err != nil {
+		if err := w.add(x, array.Select(a, array.Range(start, end))); err != nil {
 			return err
 		}
 		start = end
@@ -88,20 +88,12 @@ func (w *writer) Write(x *array.Exec, a array.Array) error {
 	return nil
 }
 
-// add passes rows that fit the page to the stage below, as a copy: their memory is the caller's.
+// add passes rows that fit the page to the stage below.
 func (w *writer) add(x *array.Exec, rows array.Array) (err error) {
-	defer x.Release()
 	if w.page == nil {
 		if w.page, err = w.env.Next(w.dt); err != nil {
 			return err
 		}
-	}
-	b := builder.NewCopying(x, w.dt)
-	if err := b.AppendArray(rows); err != nil {
-		return err
-	}
-	if rows, err = b.Finish(); err != nil {
-		return err
 	}
 	w.written.Len += rows.Len()
 	if err := w.page.Write(x, rows); err != nil || w.written.Len%pageRows != 0 {

@@ -27,6 +27,9 @@ type Exec struct {
 	owned  [][]byte
 	held   []*Exec
 	shares atomic.Int32 // holders besides the creator
+	// budget, if set, is shared with others, and drawn is how much of it x has taken.
+	budget *Budget
+	drawn  int
 }
 
 // NewExec returns an Exec under ctx and limits.
@@ -56,7 +59,7 @@ func (x *Exec) Reserved() int {
 // Reserve counts n values of the given size towards the limit. Call it before
 // allocating, other than through x, for a length that a file claims.
 func (x *Exec) Reserve(n, size int) error {
-	if n < 0 || size > 0 && n > (x.limits.MaxBatchBytes-x.used)/size {
+	if n < 0 || size > 0 && n > (x.limits.MaxBatchBytes-x.used)/size || !x.draw(x.used+n*size) {
 		return format.Limitf("decoding needs more than %d bytes at once (MaxBatchBytes)", x.limits.MaxBatchBytes)
 	}
 	x.used += n * size
@@ -110,6 +113,7 @@ func (x *Exec) Release() {
 	if x.shares.Add(-1) != -1 {
 		return
 	}
+	x.Share(nil)
 	for _, b := range x.owned {
 		pool.Put(b)
 	}

@@ -36,6 +36,9 @@ const (
 	Side
 	// Index is a child that only helps to skip rows, such as a zone map.
 	Index
+	// Lookup is a child of which the parent's rows need only a part, which it finds as it reads,
+	// such as the elements of lists. It is not read ahead.
+	Lookup
 )
 
 // Node is a stored layout in its place in a file.
@@ -46,15 +49,20 @@ type Node struct {
 	Name string
 	Role Role
 	// Start and End are the rows of the file that the node serves. Aligned says that
-	// those are its own rows, as they are unless it is, or is under, a Side or an Index.
+	// those are its own rows, as they are unless it is, or is under, a child of another role than Rows.
 	Start, End int
 	Aligned    bool
+	// Same says that the node holds the very values that its parent has in those rows: see [Node.OpenSame].
+	Same bool
 	// Children are those that the plugin has opened.
 	Children []*Node
 
 	resolver Resolver
 	layout   Layout
 	err      error
+	parent   *Node
+	// above applies to the node's own segments, and beneath to those of its children.
+	above, beneath *restoration
 }
 
 // Open opens the root of a file. A node that is unknown or damaged does not fail
@@ -89,7 +97,18 @@ func (n *Node) Expect(children, segments int) error {
 	return nil
 }
 
-// OpenRows opens child i, which holds the parent's rows from start up to end.
+// OpenSame is [Node.OpenRows] for a child that holds the parent's values unchanged. If such children cover
+// all its rows, in order, the layout is transparent: projection, pruning and statistics pass through it,
+// and a scan may read beneath it without calling it.
+func (n *Node) OpenSame(i int, name string, start, end int) (*Node, error) {
+	child, err := n.OpenRows(i, name, n.DType, start, end)
+	if err == nil {
+		child.Same = true
+	}
+	return child, err
+}
+
+// OpenRows opens child i, which has a row for each of the parent's from start up to end. Its values may be any.
 func (n *Node) OpenRows(i int, name string, dt dtype.DType, start, end int) (*Node, error) {
 	if i >= len(n.Stored.Children) || start < 0 || end > n.Len() || end < start || n.Stored.Children[i].Len != end-start {
 		return nil, format.Corruptf("child %d does not hold rows %d to %d of %d", i, start, end, n.Len())
@@ -101,7 +120,7 @@ func (n *Node) OpenRows(i int, name string, dt dtype.DType, start, end int) (*No
 	return child.open(), nil
 }
 
-// OpenAside opens child i, which has rows of its own, as a [Side] or an [Index].
+// OpenAside opens child i, which has rows of its own, as a [Side], an [Index] or a [Lookup].
 func (n *Node) OpenAside(i int, name string, role Role, dt dtype.DType) (*Node, error) {
 	if i >= len(n.Stored.Children) {
 		return nil, format.Corruptf("child %d is missing", i)
@@ -111,6 +130,7 @@ func (n *Node) OpenAside(i int, name string, role Role, dt dtype.DType) (*Node, 
 
 func (n *Node) adopt(i int, name string, role Role, dt dtype.DType) *Node {
 	child := &Node{Stored: n.Stored.Children[i], DType: dt, Name: name, Role: role, Start: n.Start, End: n.End, resolver: n.resolver}
+	child.parent, child.above, child.beneath = n, n.beneath, n.beneath
 	n.Children = append(n.Children, child)
 	return child
 }
@@ -133,4 +153,42 @@ func (n *Node) Read(x *array.Exec, src Source, rows array.Rows) (array.Array, er
 // ReadAll is [Node.Read] of every row.
 func (n *Node) ReadAll(x *array.Exec, src Source) (array.Array, error) {
 	return n.Read(x, src, array.Range(0, n.Len()))
+}
+
+// Transparent returns the children that hold the node's values, in order, or nil unless they hold all of them.
+func (n *Node) Transparent() (same []*Node) {
+	if n.err != nil || !n.Aligned {
+		return nil
+	}
+	next := n.Start
+	for _, child := range n.Children {
+		if !child.Same {
+			continue
+		}
+		if child.Start != next {
+			return nil
+		}
+		same, next = append(same, child), child.End
+	}
+	if next != n.End {
+		return nil
+	}
+	return same
+}
+
+// Path returns the names of the fields that lead from the file's rows to the node's column.
+// It is known once the whole file is open, and so not yet in an [OpenFunc].
+func (n *Node) Path() []string {
+	if n.parent == nil {
+		return nil
+	}
+	path := n.parent.Path()
+	if fielded, ok := n.parent.layout.(Fielded); ok {
+		for i, f := range n.parent.DType.Fields() {
+			if fielded.Field(i) == n {
+				return append(path, f.Name)
+			}
+		}
+	}
+	return path
 }

@@ -14,9 +14,8 @@ type NewWriterFunc func(env Env, dt dtype.DType) (Writer, error)
 
 // Writer is one stage in the writing of a column. One goroutine uses it.
 type Writer interface {
-	// Write takes the next rows, of which there is at least one. The memory of a may be
-	// the caller's: to keep or store rows, copy them with a copying builder, as the stage
-	// "chunked" does for those below it.
+	// Write takes the next rows, of which there is at least one. Their memory belongs to x: to keep them
+	// after the call, hold x with [array.Exec.Hold].
 	Write(x *array.Exec, a array.Array) error
 	// Finish stores whatever is pending and returns the node.
 	Finish(x *array.Exec) (*Written, error)
@@ -29,7 +28,7 @@ type FieldWriter interface {
 	WriteField(x *array.Exec, i int, a array.Array) error
 }
 
-// Env is what the file writer offers to one stage.
+// Env is what the file writer offers to one stage. The one that it passes is also a [Stack].
 type Env interface {
 	// Next returns a new writer of the stage below.
 	Next(dt dtype.DType) (Writer, error)
@@ -46,6 +45,19 @@ type Env interface {
 	Enabled(id format.LayoutID) bool
 	// Settings returns the sizes that the writer aims for.
 	Settings() Settings
+}
+
+// Stack is an [Env] that also knows where the stage stands.
+type Stack interface {
+	Env
+	// Path returns the names of the fields that lead from the file's rows to the column.
+	Path() []string
+	// NextThrough is [Env.Next] for a writer whose segments all pass through t before they are
+	// stored. So do the indexes of the column and of its fields.
+	NextThrough(dt dtype.DType, t Transform) (Writer, error)
+	// StoreIndex is [Env.StoreAside] for an [Index], such as a zone map. It uses only the core
+	// encodings, so that a reader needs no plugin to prune.
+	StoreIndex(x *array.Exec, a array.Array) (segment uint32, err error)
 }
 
 // Settings is how the caller wants a column written.
@@ -72,6 +84,7 @@ type Written struct {
 	Segments []uint32
 	// Fields are those of the children that hold the fields of a struct, if any do.
 	Fields []*Written
-	// Stats summarises the rows, if the stage has done so.
+	// Stats summarises the rows, if the stage has done so. The file's statistics are the topmost that
+	// transparent layouts lead to, so a stage withholds those beneath it with [compute.UnknownStats].
 	Stats *compute.Stats
 }

@@ -32,25 +32,31 @@ type Node struct {
 	tree     *Tree
 	x        *array.Exec
 	resolver Resolver
+	fetch    FetchFunc // nil if the buffers are in memory
 	err      error
 }
 
 // Read turns a tree into n values of dt.
 func Read(x *array.Exec, r Resolver, t *Tree, dt dtype.DType, n int) (array.Array, error) {
-	read, err := r.ArrayReader(t.ID)
+	return ReadPartly(x, r, t, dt, n, nil)
+}
+
+// read reads a tree of the same segment as n.
+func (n *Node) read(t *Tree, dt dtype.DType, length int) (array.Array, error) {
+	read, err := n.resolver.ArrayReader(t.ID)
 	if err != nil {
 		return nil, err
 	}
-	node := &Node{ID: t.ID, DType: dt, Len: n, Metadata: t.Metadata, tree: t, x: x, resolver: r}
-	a, err := read(x, node)
+	node := &Node{ID: t.ID, DType: dt, Len: length, Metadata: t.Metadata, tree: t, x: n.x, resolver: n.resolver, fetch: n.fetch}
+	a, err := read(n.x, node)
 	if node.err != nil {
 		err = node.err
 	}
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", t.ID, format.Stored(err))
-	case a == nil || a.Len() != n || !a.DType().Equal(dt):
-		return nil, format.Corruptf("%s does not hold %d values of %s", t.ID, n, dt)
+	case a == nil || a.Len() != length || !a.DType().Equal(dt):
+		return nil, format.Corruptf("%s does not hold %d values of %s", t.ID, length, dt)
 	}
 	return a, nil
 }
@@ -81,25 +87,46 @@ func (n *Node) NumBuffers() int { return len(n.tree.Buffers) }
 // NumChildren returns the number of children.
 func (n *Node) NumChildren() int { return len(n.tree.Children) }
 
-// Buffer returns buffer i, which must not be changed. It may be at any address.
-func (n *Node) Buffer(i int) []byte {
+// Ranged returns buffer i without fetching it.
+func (n *Node) Ranged(i int) Ranged {
 	if n.Require(0 <= i && i < n.NumBuffers(), "buffer %d is missing", i); n.err != nil {
+		return Ranged{}
+	}
+	return Ranged{n.tree.Buffers[i].Bytes, n.fetch}
+}
+
+// RangedValues is [Node.Ranged] for a buffer that must hold exactly count values of the given width.
+func (n *Node) RangedValues(i, count, width int) Ranged {
+	b := n.Ranged(i)
+	if width <= 0 || b.Len()%width != 0 || b.Len()/width != count {
+		n.Require(false, "a buffer of %d bytes for %d values of %d bytes", b.Len(), count, width)
+		return Ranged{}
+	}
+	return b
+}
+
+// Buffer returns buffer i, which must not be changed. It may be at any address.
+func (n *Node) Buffer(i int) []byte { return n.whole(n.Ranged(i)) }
+
+// Values returns buffer i, which must hold exactly count values of the given width.
+func (n *Node) Values(i, count, width int) []byte { return n.whole(n.RangedValues(i, count, width)) }
+
+func (n *Node) whole(b Ranged) (data []byte) {
+	if n.err == nil {
+		data, n.err = b.All()
+	}
+	if n.err != nil {
 		return nil
 	}
-	return n.tree.Buffers[i].Bytes
+	return data
 }
 
 // Buffers returns every buffer with its alignment, for a plugin that passes them on. They must not be changed.
-func (n *Node) Buffers() []Buffer { return n.tree.Buffers }
-
-// Values returns buffer i, which must hold exactly count values of the given width.
-func (n *Node) Values(i, count, width int) []byte {
-	b := n.Buffer(i)
-	if width <= 0 || len(b)%width != 0 || len(b)/width != count {
-		n.Require(false, "a buffer of %d bytes for %d values of %d bytes", len(b), count, width)
-		return nil
+func (n *Node) Buffers() []Buffer {
+	for i := range n.tree.Buffers {
+		n.Buffer(i)
 	}
-	return b
+	return n.tree.Buffers
 }
 
 // Child reads child i as length values of dt. It returns nil after an error.
@@ -108,31 +135,9 @@ func (n *Node) Child(i int, dt dtype.DType, length int) array.Array {
 		return nil
 	}
 	var child array.Array
-	child, n.err = Read(n.x, n.resolver, n.tree.Children[i], dt, length)
+	child, n.err = n.read(n.tree.Children[i], dt, length)
 	return child
 }
-
-// DeferredChild is [Node.Child] for a child that its siblings do not depend on. If it
-// cannot be read, the error comes when it is decoded, and so only to those who need it.
-func (n *Node) DeferredChild(i int, dt dtype.DType, length int) array.Array {
-	if n.err != nil || i >= n.NumChildren() {
-		return n.Child(i, dt, length)
-	}
-	child := n.Child(i, dt, length)
-	if n.err != nil && n.x.Context().Err() == nil {
-		child, n.err = &unreadable{array.NewBase(dt, length), n.err}, nil
-	}
-	return child
-}
-
-type unreadable struct {
-	array.Base
-	err error
-}
-
-func (unreadable) Encoding() array.Encoding { return "unreadable" }
-
-func (a unreadable) Decode(*array.Exec, array.Rows) (array.Array, error) { return nil, a.err }
 
 // Inner reads the node that this one disguises, as by compressing its buffers. That node
 // has this one's dtype and length, its first children, and another ID. It returns nil after an error.
@@ -142,7 +147,7 @@ func (n *Node) Inner(id format.WireID, metadata []byte, buffers []Buffer, childr
 		return nil
 	}
 	var inner array.Array
-	inner, n.err = Read(n.x, n.resolver, &Tree{id, metadata, buffers, n.tree.Children[:children]}, n.DType, n.Len)
+	inner, n.err = n.read(&Tree{id, metadata, buffers, n.tree.Children[:children]}, n.DType, n.Len)
 	return inner
 }
 

@@ -24,7 +24,7 @@ var (
 // TextDictionary is a dictionary of text or binary that grows over several arrays. Codes are in
 // order of first appearance, and null is an entry like any other. The zero value is empty.
 type TextDictionary struct {
-	slots   []uint16 // open addressing; a code plus one
+	slots   []uint32 // open addressing; a code plus one
 	keys    []key
 	data    []byte
 	offsets []uint32
@@ -52,8 +52,17 @@ func (d *TextDictionary) Size() int { return len(d.data) }
 // Encode writes the code of each row of a. If that would take the dictionary past
 // maxLen entries or maxBytes, it returns false, and only [TextDictionary.Values] may follow.
 func (d *TextDictionary) Encode(codes []uint16, a *array.Bytes, maxLen, maxBytes int) bool {
+	return encodeTexts(d, codes, a, min(maxLen, MaxDictionaryLen), maxBytes)
+}
+
+// EncodeWide is [TextDictionary.Encode] for a dictionary that may pass [MaxDictionaryLen].
+func (d *TextDictionary) EncodeWide(codes []uint32, a *array.Bytes, maxLen, maxBytes int) bool {
+	return encodeTexts(d, codes, a, maxLen, maxBytes)
+}
+
+func encodeTexts[C uint16 | uint32](d *TextDictionary, codes []C, a *array.Bytes, maxLen, maxBytes int) bool {
 	if d.slots == nil {
-		d.slots, d.offsets = make([]uint16, 256), []uint32{0}
+		d.slots, d.offsets = make([]uint32, 256), []uint32{0}
 	}
 	before, valid := d.Len(), a.Validity()
 	for i, k := range kernel.Cast[key](a.Views()) {
@@ -71,18 +80,18 @@ func (d *TextDictionary) Encode(codes []uint16, a *array.Bytes, maxLen, maxBytes
 				break
 			}
 		}
-		codes[i] = d.slots[slot] - 1
+		codes[i] = C(d.slots[slot] - 1)
 		if d.slots[slot] != 0 {
 			continue
 		}
 		if k != nullKey {
 			value = a.At(i)
 		}
-		if d.Len() >= min(maxLen, MaxDictionaryLen) || len(value) > maxBytes-len(d.data) {
-			d.keys, d.offsets = d.keys[:before], d.offsets[:before+1]
+		if d.Len() >= maxLen || len(value) > maxBytes-len(d.data) {
+			d.keys, d.offsets, d.data = d.keys[:before], d.offsets[:before+1], d.data[:d.offsets[before]]
 			return false
 		}
-		codes[i] = uint16(d.Len())
+		codes[i] = C(d.Len())
 		d.add(slot, k, value)
 	}
 	return true
@@ -90,19 +99,19 @@ func (d *TextDictionary) Encode(codes []uint16, a *array.Bytes, maxLen, maxBytes
 
 func (d *TextDictionary) add(slot uint64, k key, value []byte) {
 	d.keys, d.data = append(d.keys, k), append(d.data, value...)
-	d.offsets, d.slots[slot] = append(d.offsets, uint32(len(d.data))), uint16(d.Len())
+	d.offsets, d.slots[slot] = append(d.offsets, uint32(len(d.data))), uint32(d.Len())
 	// A sparse table keeps probes, and so mispredicted branches, rare.
-	const sparseness = 8
+	const sparseness = 4
 	if d.Len()*sparseness <= len(d.slots) {
 		return
 	}
-	d.slots = make([]uint16, 4*len(d.slots))
+	d.slots = make([]uint32, 4*len(d.slots))
 	mask := uint64(len(d.slots) - 1)
 	for code, k := range d.keys {
 		for slot = k.hash() & mask; d.slots[slot] != 0; {
 			slot = (slot + 1) & mask
 		}
-		d.slots[slot] = uint16(code + 1)
+		d.slots[slot] = uint32(code + 1)
 	}
 }
 

@@ -58,9 +58,13 @@ func seal(postscript []byte) []byte {
 	return append(binary.LittleEndian.AppendUint32(nil, Sum(postscript)), sealMark...)
 }
 
+func endsInSeal(before []byte) bool {
+	return len(before) >= sealLen && bytes.HasSuffix(before, []byte(sealMark))
+}
+
 // checkSeal verifies the postscript, if the bytes before it end in a seal.
 func checkSeal(before, postscript []byte) error {
-	if len(before) >= sealLen && bytes.HasSuffix(before, []byte(sealMark)) && !bytes.HasSuffix(before, seal(postscript)) {
+	if endsInSeal(before) && !bytes.HasSuffix(before, seal(postscript)) {
 		return fmt.Errorf("%w in the postscript", format.ErrChecksum)
 	}
 	return nil

@@ -1,10 +1,12 @@
 // Package container is the frame of a file, around its segments:
 //
 //	"VTXF"
-//	segments
+//	segments                        each long one followed by its block checksums
 //	metadata entries
 //	dtype | layout | statistics | directory of IDs and segments
-//	checksums entry | seal          if the file has checksums
+//	checksums entry                 if the file has checksums
+//	appendix                        if we have added anything
+//	seal                            if the file has checksums
 //	postscript                      where each of the above is
 //	version u16 | postscript length u16 | "VTXF"
 //
@@ -73,4 +75,5 @@ type Footer struct {
 	Entries    []Entry
 	// Checksummed says that each Span has its Sum.
 	Checksummed bool
+	Appendix
 }

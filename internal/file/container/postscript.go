@@ -19,6 +19,8 @@ import (
 type postscript struct {
 	dtype, layout, statistics, directory Span
 	entries                              []Entry
+	// offset is where the postscript itself starts, or its seal if it has one.
+	offset int64
 }
 
 // parts returns the four tables, in the order of their checksums.
@@ -75,7 +77,10 @@ func decodePostscript(tail []byte, size int64, verify bool) (*postscript, error)
 	stored := fb.GetRootAsPostscript(tail[start:end], 0)
 	p := &postscript{
 		decodeSpan(stored.Type(nil)), decodeSpan(stored.Layout(nil)), decodeSpan(stored.Statistics(nil)), decodeSpan(stored.Directory(nil)),
-		make([]Entry, stored.EntriesLength()),
+		make([]Entry, stored.EntriesLength()), size - int64(len(tail)-start),
+	}
+	if endsInSeal(tail[:start]) {
+		p.offset -= int64(sealLen)
 	}
 	spans := p.parts()
 	for i := range p.entries {

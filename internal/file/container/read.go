@@ -59,7 +59,19 @@ func ReadFooter(tail []byte, size int64, opts ReadOptions) (*Footer, error) {
 	if err := f.decodeLayout(bytesOf(&p.layout), layoutIDs, size, opts.Limits); err != nil {
 		return nil, fmt.Errorf("layout: %w", err)
 	}
-	return f, nil
+	bound := binding(f.DType, bytesOf(&p.layout), bytesOf(&p.directory), bytesOf(p.entry(ChecksumsKey)))
+	return f, f.decodeAppendix(bytesOf(p.gap()), bound)
+}
+
+// gap returns the bytes between the last table and the postscript or its seal.
+func (p *postscript) gap() *Span {
+	var start int64
+	for _, s := range append(p.parts(), p.entry(ChecksumsKey)) {
+		if s != nil && s.Length > 0 {
+			start = max(start, s.End())
+		}
+	}
+	return &Span{Offset: start, Length: int(max(0, p.offset-start))}
 }
 
 // extend returns a tail that holds all that opening the file needs.

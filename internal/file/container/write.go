@@ -54,7 +54,9 @@ func (f *Footer) Encode(offset int64, values []Value) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.dtype, p.layout, p.statistics, p.directory = add(f.DType), add(layouts), add(f.Statistics), add(f.encodeDirectory(layoutIDs))
+	directory := f.encodeDirectory(layoutIDs)
+	p.dtype, p.layout, p.statistics, p.directory = add(f.DType), add(layouts), add(f.Statistics), add(directory)
+	var checksums []byte
 	if f.Checksummed {
 		spans := p.parts()
 		for i := range p.entries {
@@ -63,7 +65,11 @@ func (f *Footer) Encode(offset int64, values []Value) ([]byte, error) {
 		for i := range f.Segments {
 			spans = append(spans, &f.Segments[i])
 		}
-		p.entries = append(p.entries, Entry{ChecksumsKey, add(encodeChecksums(spans))})
+		checksums = encodeChecksums(spans)
+		p.entries = append(p.entries, Entry{ChecksumsKey, add(checksums)})
+	}
+	if !f.Appendix.isEmpty() {
+		out = append(out, f.Appendix.encode(binding(f.DType, layouts, directory, checksums))...)
 	}
 	encoded := p.encode()
 	if f.Checksummed {

@@ -42,7 +42,7 @@ func Plugin() registry.Plugin {
 
 type packed struct {
 	array.Base
-	blocks       []byte
+	blocks       wire.Ranged
 	bits, offset int
 	patches      *toolkit.Patches
 	valid        array.Array
@@ -50,7 +50,7 @@ type packed struct {
 
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	m := n.Fields()
-	a := &packed{Base: array.NewBase(n.DType, n.Len), blocks: n.Buffer(0), bits: m.Count(1), offset: m.Count(2)}
+	a := &packed{Base: array.NewBase(n.DType, n.Len), blocks: n.Ranged(0), bits: m.Count(1), offset: m.Count(2)}
 	n.Require(n.DType.IsInteger(), "%s is not an integer type", n.DType)
 	n.Require(a.bits <= 8*n.DType.Width(), "%d bits for a value of %s", a.bits, n.DType)
 	n.Require(a.offset < lanes.BlockLen && n.Len < math.MaxInt/2, "%d rows at offset %d", n.Len, a.offset)
@@ -58,7 +58,7 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 		return nil, n.Err()
 	}
 	if a.bits > 0 && n.Len > 0 {
-		n.Values(0, intstats.Blocks(a.offset+n.Len), lanes.BlockBytes(a.bits))
+		n.RangedValues(0, intstats.Blocks(a.offset+n.Len), lanes.BlockBytes(a.bits))
 	}
 	var next int
 	a.patches, next = toolkit.ReadPatches(n, 3, 0, n.DType)
@@ -72,7 +72,11 @@ func write(_ *array.Exec, a *packed) (*wire.Parts, error) {
 	if a.offset != 0 {
 		m = m.Count(2, a.offset)
 	}
-	parts := &wire.Parts{Metadata: m, Buffers: []wire.Buffer{{Bytes: a.blocks, Align: a.DType().Width()}}}
+	blocks, err := a.blocks.All()
+	if err != nil {
+		return nil, err
+	}
+	parts := &wire.Parts{Metadata: m, Buffers: []wire.Buffer{{Bytes: blocks, Align: a.DType().Width()}}}
 	a.patches.Write(parts, 3)
 	parts.Children = append(parts.Children, wire.Child{Array: a.valid})
 	return parts, nil

@@ -35,6 +35,21 @@ func (a *packed) DecodeInto(x *array.Exec, rows array.Rows, sink array.Sink) (ar
 	return a.DecodeValidity(x, rows)
 }
 
+// fetch returns the buffer, in which at least the blocks of the chosen rows hold their bytes.
+func (a *packed) fetch(rows array.Rows) ([]byte, error) {
+	if blocks, inMemory := a.blocks.InMemory(); inMemory {
+		return blocks, nil
+	}
+	size := lanes.BlockBytes(a.bits)
+	return a.blocks.Spans(func(yield func(int, int) bool) {
+		for start, end := range rows.Shift(a.offset).Runs() {
+			if !yield(start/lanes.BlockLen*size, intstats.Blocks(end)*size) {
+				return
+			}
+		}
+	})
+}
+
 // pick extracts the rows one by one.
 func (a *packed) pick(x *array.Exec, rows array.Rows, add uint64, dst []byte) error {
 	exceptions, _, err := a.patches.Load(x, rows, add)
@@ -42,14 +57,18 @@ func (a *packed) pick(x *array.Exec, rows array.Rows, add uint64, dst []byte) er
 		return err
 	}
 	defer exceptions.Free(x)
+	blocks, err := a.fetch(rows)
+	if err != nil {
+		return err
+	}
 	width, rest, positions := a.DType().Width(), dst, make([]int, 0, 128)
 	for row := range rows.All() {
 		if positions = append(positions, a.offset+row); len(positions) == cap(positions) {
-			lanes.Pick(rest, a.blocks, width, a.bits, positions, add)
+			lanes.Pick(rest, blocks, width, a.bits, positions, add)
 			rest, positions = rest[len(positions)*width:], positions[:0]
 		}
 	}
-	lanes.Pick(rest, a.blocks, width, a.bits, positions, add)
+	lanes.Pick(rest, blocks, width, a.bits, positions, add)
 	exceptions.Apply(0, dst)
 	return nil
 }
@@ -76,6 +95,10 @@ func (a *packed) unpack(x *array.Exec, rows array.Rows, sink array.Sink) error {
 	}
 	defer exceptions.Free(x)
 	width := a.DType().Width()
+	packed, err := a.fetch(rows)
+	if err != nil {
+		return err
+	}
 	start, end := rows.Shift(a.offset).Bounds()
 	var scratch []byte
 	if sink.Each != nil || (start|end)%lanes.BlockLen != 0 {
@@ -85,7 +108,7 @@ func (a *packed) unpack(x *array.Exec, rows array.Rows, sink array.Sink) error {
 		defer x.Free(scratch)
 	}
 	for from := start; from < end; {
-		skip, blocks := from%lanes.BlockLen, a.blocks[from/lanes.BlockLen*lanes.BlockBytes(a.bits):]
+		skip, blocks := from%lanes.BlockLen, packed[from/lanes.BlockLen*lanes.BlockBytes(a.bits):]
 		at, n := from-start, min(end-from, array.PieceLen-skip)
 		var values []byte
 		if sink.Each == nil && skip == 0 && n >= lanes.BlockLen {

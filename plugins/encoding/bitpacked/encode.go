@@ -5,6 +5,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/internal/kernel/lanes"
 	"github.com/vortex/vortex/plugins/internal/intstats"
@@ -39,7 +40,7 @@ func Pack(x *array.Exec, a array.Fixed, base uint64, bits int) (array.Array, err
 		kernel.Ramp(padded[copy(padded, tail):], width, base, 0)
 		lanes.Pack(blocks[whole*lanes.BlockBytes(bits):], padded, width, bits, base)
 	}
-	out := &packed{Base: array.NewBase(dt, a.Len()), blocks: blocks, bits: bits, valid: a.Validity().AsArray()}
+	out := &packed{Base: array.NewBase(dt, a.Len()), blocks: wire.RangedOf(blocks), bits: bits, valid: a.Validity().AsArray()}
 	out.patches, err = outliers(x, a, base, bits)
 	return out, err
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/plugins/encoding/internal/unfetched"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -47,14 +48,13 @@ func readDecimal(x *array.Exec, n *wire.Node) (array.Array, error) {
 	code := n.Fields().Uint(1)
 	n.Require(code <= widest, "unknown decimal width %d", code)
 	width := 1 << min(code, widest)
-	data, validity := n.Values(0, n.Len, width), n.Validity(0)
-	switch {
-	case n.Err() != nil:
-		return nil, n.Err()
-	case width == n.DType.Width():
-		return array.NewFixed(n.DType, data, validity)
-	}
-	return array.NarrowDecimal(x, n.DType, data, width, validity)
+	dt := n.DType
+	return unfetched.Read(x, n, width, func(x *array.Exec, data []byte, v array.Validity) (array.Array, error) {
+		if width == dt.Width() {
+			return array.NewFixed(dt, data, v)
+		}
+		return array.NarrowDecimal(x, dt, data, width, v)
+	})
 }
 
 func writeDecimal(_ *array.Exec, a *array.Decimal) (*wire.Parts, error) {

@@ -48,7 +48,7 @@ func Plugin() registry.Plugin {
 type encoded struct {
 	text.Coded
 	table *codec.Table
-	codes []byte
+	codes wire.Ranged
 }
 
 func (*encoded) Encoding() array.Encoding { return name }
@@ -78,7 +78,15 @@ func (a *encoded) Match(x *array.Exec, rows array.Rows, p *array.Predicate) (arr
 			search = a.table.HasPrefix
 		case text.Contains:
 		}
-		return text.Corrupt(search(bitmap, a.codes, offsets, needle))
+		first, last, err := text.Rebase(offsets)
+		if err != nil {
+			return err
+		}
+		codes, err := a.codes.Read(first, last)
+		if err != nil {
+			return err
+		}
+		return text.Corrupt(search(bitmap, codes, offsets, needle))
 	})
 }
 
@@ -90,15 +98,15 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 		n.Expect(2, 2, 2)
 		codes, ok := n.Child(0, dtype.Binary().WithNullable(n.DType.Nullable()), n.Len).(*varbin.Array)
 		if n.Require(ok, "the codes are not a vortex.varbin"); ok {
-			a.codes, a.Offsets, a.Valid = codes.Parts()
+			a.codes, a.Offsets, a.Valid = codes.RangedParts()
 		}
 		a.Lengths = n.Child(1, m.Integer(1), n.Len)
 	} else {
 		n.Expect(3, 2, 3)
-		a.codes, a.Lengths, a.Offsets, a.Valid = n.Buffer(2), n.Child(0, m.Integer(1), n.Len), n.Child(1, m.Integer(2), n.Len+1), n.Valid(2)
+		a.codes, a.Lengths, a.Offsets, a.Valid = n.Ranged(2), n.Child(0, m.Integer(1), n.Len), n.Child(1, m.Integer(2), n.Len+1), n.Valid(2)
 	}
 	var err error
-	a.NumCodes = len(a.codes)
+	a.NumCodes = a.codes.Len()
 	a.table, err = codec.NewTable(n.Buffer(0), n.Buffer(1))
 	return a, text.Corrupt(err)
 }
@@ -107,7 +115,11 @@ func write(_ *array.Exec, a *encoded) (*wire.Parts, error) {
 	if a.table.Len() == 0 {
 		return nil, nil // some releases of Rust Vortex abort on such a table
 	}
-	codes, err := varbin.New(dtype.Binary().WithNullable(a.DType().Nullable()), a.codes, a.Offsets, a.Valid)
+	data, err := a.codes.All()
+	if err != nil {
+		return nil, err
+	}
+	codes, err := varbin.New(dtype.Binary().WithNullable(a.DType().Nullable()), data, a.Offsets, a.Valid)
 	if err != nil {
 		return nil, err
 	}

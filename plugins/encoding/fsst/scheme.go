@@ -2,6 +2,7 @@ package fsst
 
 import (
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/wire"
 	codec "github.com/vortex/vortex/internal/codec/fsst"
 	"github.com/vortex/vortex/plugins/encoding/internal/text"
 	"github.com/vortex/vortex/registry"
@@ -39,5 +40,5 @@ func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
 	}
 	codes, offsets = encoder.Encode(codes, offsets, c.Data, c.Offsets)
 	coded, err := c.Coded(x, in.Array, offsets)
-	return &encoded{coded, encoder.Table(), codes}, err
+	return &encoded{coded, encoder.Table(), wire.RangedOf(codes)}, err
 }

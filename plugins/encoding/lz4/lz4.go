@@ -62,8 +62,8 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	a.Valid = n.Valid(0)
 	for i, block := range stored {
 		const mostExpansion = 255
-		frame := blocks.Frame{Data: n.Buffer(i), Size: block.Count(1)}
-		n.Require(frame.Size/mostExpansion <= len(frame.Data), "%d bytes cannot expand to %d", len(frame.Data), frame.Size)
+		frame := blocks.Frame{Data: n.Ranged(i), Size: block.Count(1)}
+		n.Require(frame.Size/mostExpansion <= frame.Data.Len(), "%d bytes cannot expand to %d", frame.Data.Len(), frame.Size)
 		a.AddStored(n, block.Count(2))
 		a.List = append(a.List, frame)
 	}
@@ -72,8 +72,7 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 
 func write(_ *array.Exec, a *encoded) (*wire.Parts, error) {
 	parts := new(wire.Parts)
-	a.AppendTo(parts, 1)
-	return parts, nil
+	return parts, a.AppendTo(parts, 1)
 }
 
 // newDeflater cuts blocks as long as LZ4 can look back, since a take inflates a whole one.

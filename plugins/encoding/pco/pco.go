@@ -64,7 +64,7 @@ type parsedModel struct {
 
 type page struct {
 	chunk int
-	data  []byte
+	data  wire.Ranged
 }
 
 func (*encoded) Encoding() array.Encoding { return name }
@@ -80,16 +80,20 @@ func (a *encoded) DecodeInto(x *array.Exec, rows array.Rows, sink array.Sink) (a
 		if err != nil {
 			return err
 		}
+		data, err := p.data.All()
+		if err != nil {
+			return err
+		}
 		start, end := values.Bounds()
 		if values.IsRange() {
-			return text.Corrupt(model.DecodeRange(dst, p.data, a.Count(block), start))
+			return text.Corrupt(model.DecodeRange(dst, data, a.Count(block), start))
 		}
 		scratch, err := x.Alloc(end-start, width)
 		if err != nil {
 			return err
 		}
 		defer x.Free(scratch)
-		err = model.DecodeRange(scratch, p.data, a.Count(block), start)
+		err = model.DecodeRange(scratch, data, a.Count(block), start)
 		values.Shift(-start).Gather(dst, scratch, width)
 		return text.Corrupt(err)
 	})
@@ -127,7 +131,7 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 			count := p.Count(1)
 			n.Require(0 < count && count <= codec.MaxChunkValues, "a page of %d values", count)
 			a.AddStored(n, count)
-			a.pages = append(a.pages, page{i, n.Buffer(len(chunks) + len(a.pages))})
+			a.pages = append(a.pages, page{i, n.Ranged(len(chunks) + len(a.pages))})
 		}
 	}
 	n.Expect(len(a.models)+len(a.pages), 0, 1)
@@ -144,8 +148,12 @@ func write(_ *array.Exec, a *encoded) (*wire.Parts, error) {
 	}
 	pages := make([]wire.Message, len(a.models))
 	for i, p := range a.pages {
+		data, err := p.data.All()
+		if err != nil {
+			return nil, err
+		}
 		pages[p.chunk] = pages[p.chunk].Bytes(1, wire.Message{}.Count(1, a.Count(i)))
-		parts.Buffers = append(parts.Buffers, wire.Buffer{Bytes: p.data})
+		parts.Buffers = append(parts.Buffers, wire.Buffer{Bytes: data})
 	}
 	metadata := wire.Message{}.Bytes(1, a.header)
 	for _, list := range pages {
@@ -192,7 +200,7 @@ func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
 		a.models[i] = c.Meta
 		for _, p := range c.Pages {
 			a.Add(p.Count)
-			a.pages = append(a.pages, page{i, p.Data})
+			a.pages = append(a.pages, page{i, wire.RangedOf(p.Data)})
 		}
 	}
 	return a, err

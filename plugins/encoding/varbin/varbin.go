@@ -34,7 +34,7 @@ func Plugin() registry.Plugin {
 // An encoding can use it as a child that holds a byte string for each row.
 type Array struct {
 	array.Base
-	data           []byte
+	data           wire.Ranged
 	offsets, valid array.Array
 }
 
@@ -42,6 +42,10 @@ type Array struct {
 // one more than the rows. Valid is a non-nullable bool array, or nil for no nulls.
 // Both may be in any encoding, and are checked when they are decoded.
 func New(dt dtype.DType, data []byte, offsets, valid array.Array) (*Array, error) {
+	return newArray(dt, wire.RangedOf(data), offsets, valid)
+}
+
+func newArray(dt dtype.DType, data wire.Ranged, offsets, valid array.Array) (*Array, error) {
 	switch {
 	case !dt.IsBytes():
 		return nil, format.Invalidf("%s is neither text nor binary", dt)
@@ -53,8 +57,19 @@ func New(dt dtype.DType, data []byte, offsets, valid array.Array) (*Array, error
 	return &Array{array.NewBase(dt, offsets.Len()-1), data, offsets, valid}, nil
 }
 
-// Parts returns what [New] was given.
-func (a *Array) Parts() (data []byte, offsets, valid array.Array) { return a.data, a.offsets, a.valid }
+// Parts returns what [New] was given. Of an array from a file it fetches all the data, and returns none if that fails.
+func (a *Array) Parts() (data []byte, offsets, valid array.Array) {
+	data, err := a.data.All()
+	if err != nil {
+		data = nil
+	}
+	return data, a.offsets, a.valid
+}
+
+// RangedParts is [Array.Parts] without fetching.
+func (a *Array) RangedParts() (data wire.Ranged, offsets, valid array.Array) {
+	return a.data, a.offsets, a.valid
+}
 
 // Encoding returns "varbin".
 func (*Array) Encoding() array.Encoding { return name }
@@ -85,13 +100,16 @@ func (a *Array) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {
 // choose returns the bytes of the chosen rows and their offsets, from 0.
 func (a *Array) choose(x *array.Exec, rows array.Rows) (data []byte, offsets []uint32, err error) {
 	if start, end := rows.Bounds(); rows.IsRange() {
-		if offsets, err = array.DecodeOffsets(x, a.offsets, array.Range(start, end+1), len(a.data)); err != nil {
+		if offsets, err = array.DecodeOffsets(x, a.offsets, array.Range(start, end+1), a.data.Len()); err != nil {
 			return nil, nil, err
 		}
 		first, last, err := text.Rebase(offsets)
-		return a.data[first:last], offsets, err
+		if err == nil {
+			data, err = a.data.Read(first, last)
+		}
+		return data, offsets, err
 	}
-	spans, err := text.Locate(x, a.offsets, rows, len(a.data))
+	spans, err := text.Locate(x, a.offsets, rows, a.data.Len())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -105,13 +123,17 @@ func (a *Array) choose(x *array.Exec, rows array.Rows) (data []byte, offsets []u
 
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(1, 1, 2)
-	return New(n.DType, n.Buffer(0), n.Child(0, n.Fields().Integer(1), n.Len+1), n.Valid(1))
+	return newArray(n.DType, n.Ranged(0), n.Child(0, n.Fields().Integer(1), n.Len+1), n.Valid(1))
 }
 
 func write(_ *array.Exec, a *Array) (*wire.Parts, error) {
+	data, err := a.data.All()
+	if err != nil {
+		return nil, err
+	}
 	return &wire.Parts{
 		Metadata: wire.Message{}.PType(1, a.offsets.DType()),
-		Buffers:  []wire.Buffer{{Bytes: a.data}},
+		Buffers:  []wire.Buffer{{Bytes: data}},
 		Children: wire.Children(a.offsets, a.valid),
 	}, nil
 }

@@ -27,7 +27,7 @@ func readBuffers(x *array.Exec, n *wire.Node) (array.Array, error) {
 	buffers := make([]wire.Buffer, len(sizes))
 	for i, size := range sizes {
 		var err error
-		frame := blocks.Frame{Data: n.Buffer(i), Size: int(min(size, math.MaxInt32))}
+		frame := blocks.Frame{Data: n.Ranged(i), Size: int(min(size, math.MaxInt32))}
 		if buffers[i].Bytes, err = frame.Inflate(x, inflateWith(plainDecoder)); err != nil {
 			return nil, err
 		}

@@ -145,7 +145,7 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 			count = n.Len - n.Validity(0).NullCount()
 		}
 		a.AddStored(n, count)
-		a.List = append(a.List, blocks.Frame{Data: n.Buffer(first + i), Size: size})
+		a.List = append(a.List, blocks.Frame{Data: n.Ranged(first + i), Size: size})
 	}
 	return a, nil
 }
@@ -155,8 +155,7 @@ func write(_ *array.Exec, a *encoded) (*wire.Parts, error) {
 	if a.dictionary != nil {
 		parts.Metadata, parts.Buffers = wire.Message{}.Count(1, len(a.dictionary)), []wire.Buffer{{Bytes: a.dictionary}}
 	}
-	a.AppendTo(parts, 2)
-	return parts, nil
+	return parts, a.AppendTo(parts, 2)
 }
 
 func estimate(x *array.Exec, in *registry.Input) (int, error) {

@@ -23,7 +23,7 @@ func Plugin() registry.Plugin {
 	return registry.Plugin{
 		Name:          "layout/chunked",
 		LayoutReaders: []registry.LayoutReader{{ID: id, Open: open}},
-		LayoutWriters: []registry.LayoutWriter{{Name: "chunked", IDs: []format.LayoutID{id}, New: newWriter}},
+		LayoutWriters: []registry.LayoutWriter{{Name: "chunked", IDs: []format.LayoutID{id}, New: newWriter, Borrows: true}},
 	}
 }
 
@@ -35,7 +35,7 @@ type chunked struct {
 func open(n *layout.Node) (layout.Layout, error) {
 	l, start := &chunked{n, make([]int, len(n.Stored.Children))}, 0
 	for i, child := range n.Stored.Children {
-		if _, err := n.OpenRows(i, strconv.Itoa(i), n.DType, start, start+child.Len); err != nil {
+		if _, err := n.OpenSame(i, strconv.Itoa(i), start, start+child.Len); err != nil {
 			return nil, err
 		}
 		start += child.Len

@@ -64,7 +64,11 @@ func (w *writer) writeHalves(x *array.Exec, a array.Array) error {
 func (w *writer) writeVerbatim(x *array.Exec, a array.Array) error {
 	joined, ok := a.(*builder.Chunked)
 	if !ok {
-		return w.emit(x, a)
+		// The writer stores what is verbatim before its caller goes on, so it needs no copy.
+		memory := x.Fork()
+		defer memory.Release()
+		memory.Hold(x)
+		return w.emit(memory, a)
 	}
 	for _, chunk := range joined.Chunks() {
 		if err := w.writeVerbatim(x, chunk); err != nil {

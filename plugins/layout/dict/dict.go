@@ -23,7 +23,9 @@ func Plugin() registry.Plugin {
 	return registry.Plugin{
 		Name:          "layout/dict",
 		LayoutReaders: []registry.LayoutReader{{ID: id, Open: open}},
-		LayoutWriters: []registry.LayoutWriter{{Name: "dict", IDs: []format.LayoutID{id, "vortex.chunked", "vortex.flat"}, New: newWriter}},
+		LayoutWriters: []registry.LayoutWriter{
+			{Name: "dict", IDs: []format.LayoutID{id, "vortex.chunked", "vortex.flat"}, New: newWriter, Borrows: true},
+		},
 	}
 }
 

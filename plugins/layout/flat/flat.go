@@ -38,10 +38,20 @@ func (l flat) Read(x *array.Exec, src layout.Source, rows array.Rows) (array.Arr
 	return array.Select(a, rows), nil
 }
 
-// Aside stores an array that is not a column's rows, such as a dictionary or a zone
-// map, and returns its node. The memory of a belongs to x.
+// Aside stores an array that is not a column's rows, such as a dictionary,
+// and returns its node. The memory of a belongs to x.
 func Aside(x *array.Exec, env layout.Env, a array.Array) (*layout.Written, error) {
 	segment, err := env.StoreAside(x, a)
+	return &layout.Written{ID: id, Len: a.Len(), Segments: []uint32{segment}}, err
+}
+
+// Index is [Aside] for an array that only helps to skip rows, such as a zone map.
+func Index(x *array.Exec, env layout.Env, a array.Array) (*layout.Written, error) {
+	stack, ok := env.(layout.Stack)
+	if !ok {
+		return Aside(x, env, a)
+	}
+	segment, err := stack.StoreIndex(x, a)
 	return &layout.Written{ID: id, Len: a.Len(), Segments: []uint32{segment}}, err
 }
 

@@ -23,7 +23,7 @@ func Plugin() registry.Plugin {
 	return registry.Plugin{
 		Name:          "layout/struct",
 		LayoutReaders: []registry.LayoutReader{{ID: id, Open: open}},
-		LayoutWriters: []registry.LayoutWriter{{Name: "struct", IDs: []format.LayoutID{id}, New: newWriter}},
+		LayoutWriters: []registry.LayoutWriter{{Name: "struct", IDs: []format.LayoutID{id}, New: newWriter, Borrows: true}},
 	}
 }
 

@@ -115,6 +115,6 @@ func (w *writer) withZones(x *array.Exec, data *layout.Written) (*layout.Written
 	if err != nil {
 		return nil, err
 	}
-	zones, err := flat.Aside(w.memory, w.env, table)
+	zones, err := flat.Index(w.memory, w.env, table)
 	return &layout.Written{ID: w.id, Len: data.Len, Metadata: w.metadata, Children: []*layout.Written{data, zones}}, err
 }

@@ -37,7 +37,7 @@ func Plugin() registry.Plugin {
 		LayoutReaders: []registry.LayoutReader{
 			{ID: zonedID, Open: opener(parseAggregates)}, {ID: legacyID, Open: opener(parseLegacy)},
 		},
-		LayoutWriters: []registry.LayoutWriter{{Name: "zoned", IDs: []format.LayoutID{zonedID, legacyID}, New: newWriter}},
+		LayoutWriters: []registry.LayoutWriter{{Name: "zoned", IDs: []format.LayoutID{zonedID, legacyID}, New: newWriter, Borrows: true}},
 	}
 }
 
@@ -73,7 +73,7 @@ func opener(parse func(metadata []byte, dt dtype.DType) (stride int, columns []c
 		if l.stride, l.columns, err = parse(n.Stored.Metadata, n.DType); err != nil {
 			l.stride, l.columns = 0, nil
 		}
-		if l.data, err = n.OpenRows(0, "data", n.DType, 0, n.Len()); err != nil {
+		if l.data, err = n.OpenSame(0, "data", 0, n.Len()); err != nil {
 			return nil, err
 		}
 		l.table, err = n.OpenAside(1, "zones", layout.Index, tableType(l.columns))

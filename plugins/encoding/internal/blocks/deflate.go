@@ -59,7 +59,7 @@ func (d Deflater) Fill(x *array.Exec, a *Frames, c text.Column) error {
 		}
 		copy(data, packed)
 		a.Add(count)
-		a.List = append(a.List, Frame{data, len(raw)})
+		a.List = append(a.List, Frame{wire.RangedOf(data), len(raw)})
 	}
 }
 
@@ -86,10 +86,15 @@ func (d Deflater) Estimate(x *array.Exec, c text.Column) (int, error) {
 
 // AppendTo adds each frame to a node: a buffer, and a message in the given field of its
 // metadata that holds 1: the inflated size and 2: the number of values.
-func (a *Frames) AppendTo(parts *wire.Parts, field int) {
+func (a *Frames) AppendTo(parts *wire.Parts, field int) error {
 	for i, f := range a.List {
+		data, err := f.Data.All()
+		if err != nil {
+			return err
+		}
 		parts.Metadata = wire.Message(parts.Metadata).Bytes(field, wire.Message{}.Count(1, f.Size).Count(2, a.Count(i)))
-		parts.Buffers = append(parts.Buffers, wire.Buffer{Bytes: f.Data})
+		parts.Buffers = append(parts.Buffers, wire.Buffer{Bytes: data})
 	}
 	parts.Children = wire.Children(a.Valid)
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/kernel"
 )
 
@@ -21,7 +22,7 @@ const (
 
 // Frame is bytes that a general-purpose codec has compressed.
 type Frame struct {
-	Data []byte
+	Data wire.Ranged
 	Size int // once inflated
 }
 
@@ -37,7 +38,11 @@ func (f Frame) Inflate(x *array.Exec, inflate InflateFunc) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	n, err := inflate(dst[:f.Size], f.Data)
+	src, err := f.Data.All()
+	if err != nil {
+		return nil, err
+	}
+	n, err := inflate(dst[:f.Size], src)
 	switch {
 	case err != nil:
 		return nil, format.Corruptf("a block does not inflate: %w", err)

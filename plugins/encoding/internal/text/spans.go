@@ -7,6 +7,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/kernel"
 )
 
@@ -103,10 +104,14 @@ func (s Spans) joined() iter.Seq2[int, int] {
 	}
 }
 
-// Bytes returns the spans of data, end to end. A single span shares its memory.
-func (s Spans) Bytes(x *array.Exec, data []byte) ([]byte, error) {
+// Bytes returns the spans of a buffer, end to end. A single span shares its memory.
+func (s Spans) Bytes(x *array.Exec, stored wire.Ranged) ([]byte, error) {
 	if len(s.starts) == 1 {
-		return data[s.starts[0]:s.ends[0]], nil
+		return stored.Read(int(s.starts[0]), int(s.ends[0]))
+	}
+	data, err := stored.Spans(s.joined())
+	if err != nil {
+		return nil, err
 	}
 	out, err := x.Alloc(s.total, 1)
 	if err != nil {
