@@ -9,16 +9,17 @@ import (
 	"github.com/vortex/vortex/plugins/encoding/canonical"
 	"github.com/vortex/vortex/plugins/encoding/decimal"
 	"github.com/vortex/vortex/plugins/encoding/dict"
+	"github.com/vortex/vortex/plugins/function"
 	"github.com/vortex/vortex/registry"
 )
 
-// Default returns a new registry of every built-in encoding, layout, extension type
-// and edition. The caller may add to it.
+// Default returns a new registry of every built-in encoding, layout, extension type,
+// function and edition. The caller may add to it.
 func Default() *registry.Registry { return builtIn().Clone() }
 
 var builtIn = sync.OnceValue(func() *registry.Registry {
 	all := []registry.Plugin{{Name: "editions", Editions: format.Editions()}, canonical.Plugin(), dict.Plugin(), decimal.Plugin(), decimal.WidenPlugin()}
-	for _, group := range [][]registry.Plugin{numbers(), texts(), layouts(), extTypes()} {
+	for _, group := range [][]registry.Plugin{numbers(), texts(), layouts(), extTypes(), {function.Plugin()}} {
 		all = append(all, group...)
 	}
 	r, err := registry.New(all...)

@@ -19,7 +19,7 @@ func (f *File) Count(ctx context.Context, opts ...ScanOption) (int64, error) {
 }
 
 func countRows(ctx context.Context, t Table, opts []ScanOption) (count int64, err error) {
-	p, err := newPlan(t.DType(), t.NumRows(), opts)
+	p, err := newPlan(t.DType(), t.NumRows(), t.Registry(), opts)
 	if err != nil {
 		return 0, err
 	}
@@ -107,7 +107,7 @@ func cannotOverflow(s compute.Stats, sumType dtype.DType) bool {
 
 // exactStats returns a column's dtype, and the file's statistics of it if the options choose every row.
 func (f *File) exactStats(name string, opts []ScanOption) (compute.Stats, dtype.DType, error) {
-	p, err := newPlan(f.dt, f.NumRows(), append(slices.Clip(opts), Columns(name)))
+	p, err := newPlan(f.dt, f.NumRows(), f.registry, append(slices.Clip(opts), Columns(name)))
 	if err != nil {
 		return compute.UnknownStats(0), dtype.DType{}, err
 	}

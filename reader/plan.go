@@ -13,15 +13,16 @@ import (
 type plan struct {
 	query
 	// table is the dtype that the query was checked against.
-	table dtype.DType
+	table   dtype.DType
+	catalog expr.Catalog
 	// paths are the chosen columns. With none chosen, the one path is the rows themselves.
 	paths  []expr.Path
 	dt     dtype.DType
 	filter *expr.Filter
 }
 
-func newPlan(dt dtype.DType, rows int64, opts []ScanOption) (p *plan, err error) {
-	p = &plan{query: query{end: rows}, table: dt}
+func newPlan(dt dtype.DType, rows int64, catalog expr.Catalog, opts []ScanOption) (p *plan, err error) {
+	p = &plan{query: query{end: rows}, table: dt, catalog: catalog}
 	for _, opt := range opts {
 		opt(&p.query)
 	}
@@ -32,7 +33,7 @@ func newPlan(dt dtype.DType, rows int64, opts []ScanOption) (p *plan, err error)
 		return nil, err
 	}
 	if len(p.where) > 0 {
-		if p.filter, err = expr.Bind(expr.And(p.where...), dt); err != nil {
+		if p.filter, err = expr.BindWith(expr.And(p.where...), dt, catalog); err != nil {
 			return nil, err
 		}
 	}
@@ -125,7 +126,7 @@ func rowWidth(dt dtype.DType) int {
 
 // ScanDType checks the options against the file, and returns the dtype of the batches that they give.
 func (f *File) ScanDType(opts ...ScanOption) (dtype.DType, error) {
-	p, err := newPlan(f.dt, f.NumRows(), opts)
+	p, err := newPlan(f.dt, f.NumRows(), f.registry, opts)
 	if err != nil {
 		return dtype.DType{}, err
 	}

@@ -26,7 +26,7 @@ func (f *File) Scan(ctx context.Context, opts ...ScanOption) iter.Seq2[*Batch, e
 // scanTable carries out the options with a table's way of scanning rows in order.
 func scanTable(ctx context.Context, t Table, limits format.Limits, opts []ScanOption, scan scanFunc) iter.Seq2[*Batch, error] {
 	return func(yield func(*Batch, error) bool) {
-		p, err := newPlan(t.DType(), t.NumRows(), opts)
+		p, err := newPlan(t.DType(), t.NumRows(), t.Registry(), opts)
 		if err != nil {
 			yield(nil, err)
 			return

@@ -56,7 +56,7 @@ func (s *Stream) DType() dtype.DType { return s.dt }
 
 // ScanDType checks the options, and returns the dtype of the batches that they give.
 func (s *Stream) ScanDType(opts ...ScanOption) (dtype.DType, error) {
-	p, err := newPlan(s.dt, math.MaxInt, opts)
+	p, err := newPlan(s.dt, math.MaxInt, s.registry, opts)
 	if err != nil {
 		return dtype.DType{}, err
 	}
@@ -109,7 +109,7 @@ func streamError(err error) error {
 // message and works on one at a time. A stream can be scanned once.
 func (s *Stream) Scan(ctx context.Context, opts ...ScanOption) iter.Seq2[*Batch, error] {
 	return func(yield func(*Batch, error) bool) {
-		p, err := newPlan(s.dt, math.MaxInt, opts)
+		p, err := newPlan(s.dt, math.MaxInt, s.registry, opts)
 		if err != nil {
 			yield(nil, err)
 			return

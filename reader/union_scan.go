@@ -19,7 +19,7 @@ func (u *Union) Scan(ctx context.Context, opts ...ScanOption) iter.Seq2[*Batch, 
 
 // ScanDType is as [File.ScanDType].
 func (u *Union) ScanDType(opts ...ScanOption) (dtype.DType, error) {
-	p, err := newPlan(u.dt, u.rows, opts)
+	p, err := newPlan(u.dt, u.rows, u.registry, opts)
 	if err != nil {
 		return dtype.DType{}, err
 	}

@@ -120,9 +120,12 @@ func fieldNumbers(dt dtype.DType) map[string]int {
 
 // translate returns the path in a file's dtype that matches one in a table's, if the file has values there.
 func translate(path expr.Path, table, file dtype.DType) (own expr.Path, found bool) {
-	for _, step := range path.Steps {
+	for i, step := range path.Steps {
 		if file.Kind() == dtype.KindNull {
 			return own, false
+		}
+		if step == expr.IntoElements { // structs within lists have the same fields in every file
+			return expr.Path{Steps: append(own.Steps, path.Steps[i:]...), DType: path.DType, Name: path.Name}, true
 		}
 		if step == expr.IntoStorage {
 			table, file = table.Storage(), file.Storage()

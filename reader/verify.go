@@ -83,7 +83,7 @@ func (f *File) storedColumns(path expr.Path) (columns []*column) {
 func (f *File) verifyRows(ctx context.Context, c *column, report func(error) bool) bool {
 	total := f.root.Len()
 	ends := append(boundaries(leavesOf([]*column{c}, 0, total).planned), total)
-	p, err := newPlan(dtype.Struct(dtype.Field{Name: c.Name, DType: c.DType}), f.NumRows(), []ScanOption{Fields(0), Finish(checkValues)})
+	p, err := newPlan(dtype.Struct(dtype.Field{Name: c.Name, DType: c.DType}), f.NumRows(), f.registry, []ScanOption{Fields(0), Finish(checkValues)})
 	if err != nil {
 		return report(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
 )
@@ -23,6 +24,7 @@ type Plugin struct {
 	Editions      []format.Edition
 	IndexReaders  []IndexReader
 	IndexWriters  []IndexWriter
+	Functions     []expr.Function
 }
 
 // Reader reads the nodes of one wire ID into arrays of any encoding.

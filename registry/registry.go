@@ -10,9 +10,11 @@ package registry
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
 )
@@ -29,6 +31,7 @@ type Registry struct {
 	indexWriters  table[string, IndexWriter]
 	schemes       table[string, Scheme]
 	editions      table[string, format.Edition]
+	functions     table[string, expr.Function]
 	writers       map[array.Encoding][]Writer
 }
 
@@ -52,7 +55,7 @@ func (r *Registry) Clone() *Registry {
 	return &Registry{
 		slices.Clone(r.plugins), r.readers.clone(), r.layoutReaders.clone(), r.layoutWriters.clone(),
 		r.extTypes.clone(), r.indexReaders.clone(), r.indexWriters.clone(),
-		r.schemes.clone(), r.editions.clone(), maps.Clone(r.writers),
+		r.schemes.clone(), r.editions.clone(), r.functions.clone(), maps.Clone(r.writers),
 	}
 }
 
@@ -73,6 +76,8 @@ func (r *Registry) add(plugins []Plugin, replace bool) error {
 		next.indexWriters.addAll(&add, "index", p.IndexWriters, func(v IndexWriter) (string, bool) { return v.Name, v.ID != "" && v.New != nil })
 		next.schemes.addAll(&add, "scheme", p.Schemes, func(v Scheme) (string, bool) { return v.Name, v.Accepts != nil && v.Encode != nil })
 		next.editions.addAll(&add, "edition", p.Editions, func(v format.Edition) (string, bool) { return v.Name, true })
+		next.functions.addAll(&add, "function", p.Functions,
+			func(v expr.Function) (string, bool) { return strings.ToLower(v.Name), v.Bind != nil })
 		if add.err != nil {
 			return add.err
 		}
@@ -107,6 +112,7 @@ func (r *Registry) Plugins() []Plugin {
 	plugins := slices.Clone(r.plugins)
 	for i := range plugins {
 		p := &plugins[i]
+		p.Functions = r.functions.of(p.Name)
 		p.Readers, p.Schemes, p.Editions = r.readers.of(p.Name), r.schemes.of(p.Name), r.editions.of(p.Name)
 		p.IndexReaders, p.IndexWriters = r.indexReaders.of(p.Name), r.indexWriters.of(p.Name)
 		p.LayoutReaders, p.LayoutWriters, p.ExtTypes = r.layoutReaders.of(p.Name), r.layoutWriters.of(p.Name), r.extTypes.of(p.Name)

@@ -4,7 +4,7 @@
 // Arrays are immutable trees, safe for concurrent use. An encoding implements
 // [Array], whose one real method is Decode. Speed comes from optional
 // interfaces, each of which has Decode as its fallback: [ValidityDecoder],
-// [IntoDecoder], [Matcher] and [MinMaxer].
+// [IntoDecoder], [Matcher], [MinMaxer] and [Coder].
 //
 // The canonical arrays are [Null], [Bool], [Primitive], [Decimal], [Bytes],
 // [Struct], [List], [FixedSizeList] and [Wrapper]. Canonical describes the top

@@ -9,7 +9,6 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/kernel"
 )
 
 func castNumbers(x *array.Exec, a array.Fixed, to dtype.DType) (array.Array, error) {
@@ -19,6 +18,13 @@ func castNumbers(x *array.Exec, a array.Fixed, to dtype.DType) (array.Array, err
 		return nil, err
 	}
 	if resizeIfFits(dst, a, to) {
+		return array.NewFixed(to, dst, a.Validity())
+	}
+	done, err := castWords(x, dst, a, to)
+	if err != nil {
+		return nil, err
+	}
+	if done {
 		return array.NewFixed(to, dst, a.Validity())
 	}
 	clear(dst)
@@ -46,11 +52,7 @@ func resizeIfFits(dst []byte, a array.Fixed, to dtype.DType) bool {
 	if least, greatest := scalar.Bounds(to); lo.Cmp(least) < 0 || hi.Cmp(greatest) > 0 {
 		return false
 	}
-	if to.Width() < from.Width() {
-		kernel.Narrow(dst, to.Width(), a.Data(), from.Width())
-	} else {
-		kernel.Widen(dst, to.Width(), a.Data(), from.Width(), signed)
-	}
+	resize(dst, to.Width(), a.Data(), from.Width(), signed)
 	return true
 }
 

@@ -135,18 +135,19 @@ func matchUniform(x *array.Exec, a array.Array, rows array.Rows, all bool) (arra
 }
 
 // Compare returns -1, 0 or +1 for each pair of rows of two arrays, as [scalar.Compare]
-// orders them, and a null where either is null. The arrays have one length and one
-// [dtype.DType.Equatable] dtype, nullability aside. If that has no order, only whether
-// a result is zero has meaning.
+// orders them, and a null where either is null. The arrays have one length, and
+// [dtype.DType.Equatable] dtypes that are both numbers or have a [Common] one. Numbers compare by
+// value, except that a decimal equals the float nearest to it. If the dtype has no order, only
+// whether a result is zero has meaning.
 func Compare(x *array.Exec, a, b array.Array) (array.Fixed, error) {
-	if !a.DType().SameValues(b.DType()) || !a.DType().Equatable() || a.Len() != b.Len() {
+	if !Comparable(a.DType(), b.DType()) || a.Len() != b.Len() {
 		return nil, format.Invalidf("cannot compare %d values of %s with %d of %s", a.Len(), a.DType(), b.Len(), b.DType())
 	}
 	order, err := x.Alloc(a.Len(), 1)
 	if err != nil {
 		return nil, err
 	}
-	v, err := comparePairs(x, order, a, b)
+	v, err := compareUnlike(x, order, a, b)
 	if err != nil {
 		return nil, err
 	}

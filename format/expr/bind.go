@@ -2,9 +2,8 @@ package expr
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"math/big"
-	"slices"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -22,16 +21,16 @@ type Filter struct {
 // Columns returns the columns that the filter reads. Its other methods number them so.
 func (f *Filter) Columns() []Path { return f.columns }
 
-// node is a condition with every NOT pushed down to the tests. That leaves only the rows
-// where each node is true to be tracked, and not also those where it is null.
+// node is a condition with every NOT pushed down to the tests. That leaves a filter only the
+// rows where each node is true to track, and not also those where it is null.
 type node struct {
 	kind     nodeKind
 	children []*node
-	column   int
+	subject  *value
 	// predicate is that of a test.
 	predicate *array.Predicate
-	// other and accepts make a comparison of two columns: which of less, equal and greater pass.
-	other     int
+	// other and accepts make a comparison of two values: which of less, equal and greater pass.
+	other     *value
 	accepts   [3]bool
 	condition *Condition
 }
@@ -39,8 +38,9 @@ type node struct {
 type nodeKind uint8
 
 const (
-	kindAll nodeKind = iota // true if there are no children
-	kindAny                 // false if there are none
+	kindAll     nodeKind = iota // true if there are no children
+	kindAny                     // false if there are none
+	kindUnknown                 // null
 	kindTest
 	kindNull
 	kindNotNull
@@ -54,10 +54,16 @@ func constant(v bool) *node {
 	return &node{kind: kindAny}
 }
 
+func unknown() *node { return &node{kind: kindUnknown} }
+
 // Bind checks e against rows of dt. A mistake is a [format.ErrInvalid] that names the column and the types.
-func Bind(e Expr, dt dtype.DType) (*Filter, error) {
-	b := binder{dt: dt, numbers: map[string]int{}}
-	root, err := b.bind(e, false, 0)
+// It knows no function, and so no arithmetic: see [BindWith].
+func Bind(e Expr, dt dtype.DType) (*Filter, error) { return BindWith(e, dt, nil) }
+
+// BindWith is [Bind] with the functions of a catalog, such as plugins.Default().
+func BindWith(e Expr, dt dtype.DType, catalog Catalog) (*Filter, error) {
+	b := newBinder(dt, catalog)
+	root, err := b.bind(e, false)
 	if err != nil {
 		return nil, fmt.Errorf("filter: %w", err)
 	}
@@ -66,47 +72,48 @@ func Bind(e Expr, dt dtype.DType) (*Filter, error) {
 
 type binder struct {
 	dt      dtype.DType
+	catalog Catalog
+	x       *array.Exec // for constants
 	columns []Path
 	numbers map[string]int
+	depth   int
 }
 
-func (b *binder) bind(e Expr, negated bool, depth int) (*node, error) {
-	// Text that nests to the limit has an OR and an AND at each level.
-	if limit := 3 * (format.Limits{}).WithDefaults().MaxDepth; depth > limit {
-		return nil, format.Limitf("nested more than %d deep", limit)
+func newBinder(dt dtype.DType, catalog Catalog) *binder {
+	if catalog == nil {
+		catalog = noCatalog{}
 	}
-	if e.op == opNot {
-		return b.bind(e.children[0], !negated, depth+1)
+	return &binder{dt: dt, catalog: catalog, x: newExec(), numbers: map[string]int{}}
+}
+
+func newExec() *array.Exec { return array.NewExec(context.Background(), format.Limits{}) }
+
+func (b *binder) bind(e Expr, negated bool) (*node, error) {
+	defer func() { b.depth-- }()
+	if err := b.enter(); err != nil {
+		return nil, err
 	}
-	if e.op != opAnd && e.op != opOr {
-		operands := make([]any, len(e.operands))
-		for i, v := range e.operands {
-			var err error
-			if operands[i], err = normalize(v); err != nil {
-				return nil, err
-			}
+	switch e.op {
+	case opNot:
+		return b.bind(e.children[0], !negated)
+	case opValue, opCall, opStep:
+		return b.bind(e.Eq(true), negated)
+	case opAnd, opOr:
+	default:
+		operands, err := b.values(e.operands)
+		if err != nil {
+			return nil, err
 		}
 		return b.leaf(e.op, operands[0], operands[1:], negated)
 	}
 	children := make([]*node, len(e.children))
 	for i, child := range e.children {
 		var err error
-		if children[i], err = b.bind(child, negated, depth+1); err != nil {
+		if children[i], err = b.bind(child, negated); err != nil {
 			return nil, err
 		}
 	}
-	return b.join((e.op == opAnd) != negated, children), nil
-}
-
-func (b *binder) column(c Column) (int, error) {
-	path, err := c.Find(b.dt)
-	if err != nil {
-		return 0, err
-	}
-	if _, ok := b.numbers[path.Name]; !ok {
-		b.numbers[path.Name], b.columns = len(b.columns), append(b.columns, path)
-	}
-	return b.numbers[path.Name], nil
+	return join((e.op == opAnd) != negated, children...), nil
 }
 
 // accepted says, for each comparison, which of less, equal and greater make it true.
@@ -115,180 +122,107 @@ var accepted = map[op][3]bool{
 	opLe: {true, true, false}, opGt: {false, false, true}, opGe: {false, true, true},
 }
 
-func (b *binder) leaf(o op, subject any, values []any, negated bool) (*node, error) {
+func (b *binder) leaf(o op, subject *value, values []*value, negated bool) (*node, error) {
 	if accepts, ok := accepted[o]; ok {
 		for i := range accepts {
 			accepts[i] = accepts[i] != negated
 		}
 		return b.comparison(subject, accepts, values[0])
 	}
-	c, isColumn := subject.(Column)
-	switch {
-	case o == opIsNull && !isColumn:
-		return constant((subject == nil) != negated), nil
-	case o == opIn && (!isColumn || slices.ContainsFunc(values, func(v any) bool { _, ok := v.(Column); return ok })):
-		alternatives := make([]Expr, len(values))
-		for i, v := range values {
-			alternatives[i] = Expr{op: opEq, operands: []any{subject, v}}
-		}
-		return b.bind(Or(alternatives...), negated, 0)
-	case !isColumn:
-		return nil, format.Invalidf("LIKE needs a column, not %s", describe(subject))
+	switch o {
+	case opIsNull:
+		return isNull(subject, !negated), nil
+	case opDistinct:
+		return b.distinct(subject, values[0], negated)
+	case opIn:
+		return b.in(subject, values, negated)
+	default:
+		return b.like(subject, values[0], negated)
 	}
-	column, err := b.column(c)
-	switch {
-	case err != nil:
-		return nil, err
-	case o == opIsNull && negated:
-		return &node{kind: kindNotNull, column: column}, nil
-	case o == opIsNull:
-		return &node{kind: kindNull, column: column}, nil
-	case o == opIn:
-		return b.in(column, values, negated)
-	}
-	return b.like(column, values[0], negated)
 }
 
-func test(column int, p *array.Predicate, negated bool) *node {
+func isNull(v *value, null bool) *node {
+	switch {
+	case v.kind == valueConstant:
+		return constant((v.literal == nil) == null)
+	case null:
+		return &node{kind: kindNull, subject: v}
+	}
+	return &node{kind: kindNotNull, subject: v}
+}
+
+func (b *binder) distinct(left, right *value, negated bool) (*node, error) {
+	compared, err := b.leaf(opNe, left, []*value{right}, negated)
+	if err != nil {
+		return nil, err
+	}
+	values := join(true, isNull(left, false), isNull(right, false), compared)
+	if negated {
+		return join(false, values, join(true, isNull(left, true), isNull(right, true))), nil
+	}
+	return join(false, values, join(true, isNull(left, true), isNull(right, false)), join(true, isNull(left, false), isNull(right, true))), nil
+}
+
+func test(v *value, p *array.Predicate, negated bool) *node {
 	if negated {
 		p = p.Not()
 	}
-	return &node{kind: kindTest, column: column, predicate: p}
+	if v.kind == valueCall && v.call.Predicate != nil && p.Test(scalar.Bool(true)) != p.Test(scalar.Bool(false)) {
+		return test(v.call.args[0], v.call.Predicate, p.Test(scalar.Bool(false)))
+	}
+	return &node{kind: kindTest, subject: v, predicate: p}
 }
 
-func (b *binder) like(column int, pattern any, negated bool) (*node, error) {
-	text, isText := pattern.(string)
-	switch path := b.columns[column]; {
-	case path.DType.Kind() != dtype.KindUTF8:
-		return nil, format.Invalidf("LIKE needs utf8, but column %s is %s", path.Name, path.DType)
-	case pattern == nil:
-		return constant(false), nil
-	case !isText:
-		return nil, format.Invalidf("LIKE needs a pattern in single quotes, not %s", describe(pattern))
-	}
-	p, err := array.Like(text)
-	if err != nil {
+func (b *binder) like(subject, pattern *value, negated bool) (*node, error) {
+	if err := cmp.Or(b.fix(subject), b.fix(pattern)); err != nil {
 		return nil, err
 	}
-	return test(column, p, negated), nil
-}
-
-func (b *binder) in(column int, values []any, negated bool) (*node, error) {
-	if len(values) == 0 {
-		return constant(negated), nil
-	}
-	var members []scalar.Scalar
-	hasNull := false
-	for _, v := range values {
-		p, err := b.locate(column, v, false)
+	switch {
+	case subject.isUntypedNull():
+		return unknown(), nil
+	case subject.dt.Kind() != dtype.KindUTF8:
+		return nil, format.Invalidf("LIKE needs utf8, but %s is %s", subject, subject.dt)
+	case pattern.kind == valueConstant && pattern.literal == nil:
+		return unknown(), nil
+	case pattern.dt.Kind() != dtype.KindUTF8:
+		return nil, format.Invalidf("LIKE needs a pattern in single quotes, not %s", pattern)
+	case pattern.kind != valueConstant:
+		matches, err := b.call(likeName, []*value{subject, pattern, {literal: `\`}})
 		if err != nil {
 			return nil, err
 		}
-		if hasNull = hasNull || v == nil; p.exact {
+		matches.source = newExpr(opLike, "", subject.source, pattern.source)
+		return test(matches, array.In(scalar.Bool(true)), negated), nil
+	}
+	p, err := array.Like(pattern.fixed.Text())
+	if err != nil {
+		return nil, err
+	}
+	return test(subject, p, negated), nil
+}
+
+func (b *binder) in(subject *value, values []*value, negated bool) (*node, error) {
+	var alternatives []*node
+	var members []scalar.Scalar
+	for _, v := range values {
+		if v.kind != valueConstant || v.literal == nil || subject.kind == valueConstant {
+			n, err := b.leaf(opEq, subject, []*value{v}, negated)
+			if err != nil {
+				return nil, err
+			}
+			alternatives = append(alternatives, n)
+			continue
+		}
+		p, err := place(subject, v, false)
+		if err != nil {
+			return nil, err
+		}
+		if p.exact {
 			members = append(members, p.below)
 		}
 	}
-	if hasNull && negated {
-		return constant(false), nil // each row is either in the list, or compared with a null
+	if len(alternatives) < len(values) {
+		alternatives = append(alternatives, test(subject, array.In(members...), negated))
 	}
-	return test(column, array.In(members...), negated), nil
-}
-
-// locate places a literal among a column's values, if the column allows the comparison.
-func (b *binder) locate(column int, v any, needsOrder bool) (position, error) {
-	path := b.columns[column]
-	if err := checkComparable(path, needsOrder); err != nil || v == nil || path.DType.Kind() == dtype.KindNull {
-		return position{}, err
-	}
-	p, ok, err := locate(v, path.DType)
-	if err != nil {
-		return p, format.Invalidf("cannot compare column %s of type %s with %s: %w", path.Name, path.DType, describe(v), err)
-	}
-	if !ok {
-		return p, format.Invalidf("cannot compare column %s of type %s with %s%s", path.Name, path.DType, describe(v), storageHint(path))
-	}
-	return p, nil
-}
-
-func checkComparable(path Path, needsOrder bool) error {
-	if !path.DType.Equatable() {
-		return format.Invalidf("column %s of type %s cannot be compared%s", path.Name, path.DType, storageHint(path))
-	}
-	if needsOrder && !path.DType.Ordered() {
-		return format.Invalidf("column %s of type %s has no order%s", path.Name, path.DType, storageHint(path))
-	}
-	return nil
-}
-
-func storageHint(path Path) string {
-	if path.DType.Kind() != dtype.KindExtension {
-		return ""
-	}
-	return fmt.Sprintf("; ext_storage(%s) is its storage, %s", path.Name, path.DType.Storage())
-}
-
-func (b *binder) comparison(left any, accepts [3]bool, right any) (*node, error) {
-	c, leftIsColumn := left.(Column)
-	other, rightIsColumn := right.(Column)
-	switch {
-	case !leftIsColumn && rightIsColumn:
-		return b.comparison(right, [3]bool{accepts[2], accepts[1], accepts[0]}, left)
-	case !leftIsColumn:
-		return compareLiterals(left, accepts, right)
-	}
-	column, err := b.column(c)
-	if err != nil {
-		return nil, err
-	}
-	if rightIsColumn {
-		return b.pair(column, accepts, other)
-	}
-	p, err := b.locate(column, right, accepts[0] != accepts[2])
-	if err != nil || right == nil {
-		return constant(false), err
-	}
-	switch less, equal, greater := accepts[0], accepts[1], accepts[2]; {
-	case less == greater && p.exact:
-		return test(column, array.In(p.below), less), nil
-	case less == greater:
-		return test(column, array.In(), less), nil
-	case less && !p.below.IsNull():
-		return test(column, array.Between(array.Bound{}, array.Bound{Value: p.below, Open: p.exact && !equal}), false), nil
-	case greater && !p.above.IsNull():
-		return test(column, array.Between(array.Bound{Value: p.above, Open: p.exact && !equal}, array.Bound{}), false), nil
-	}
-	return constant(false), nil
-}
-
-func (b *binder) pair(column int, accepts [3]bool, c Column) (*node, error) {
-	other, err := b.column(c)
-	if err != nil {
-		return nil, err
-	}
-	left, right := b.columns[column], b.columns[other]
-	if !left.DType.SameValues(right.DType) {
-		return nil, format.Invalidf("cannot compare column %s of type %s with column %s of type %s", left.Name, left.DType, right.Name, right.DType)
-	}
-	return &node{kind: kindPair, column: column, other: other, accepts: accepts}, checkComparable(left, accepts[0] != accepts[2])
-}
-
-func compareLiterals(left any, accepts [3]bool, right any) (*node, error) {
-	if left == nil || right == nil {
-		return constant(false), nil
-	}
-	switch l := left.(type) {
-	case *big.Rat:
-		if r, ok := right.(*big.Rat); ok {
-			return constant(accepts[1+l.Cmp(r)]), nil
-		}
-	case string:
-		if r, ok := right.(string); ok {
-			return constant(accepts[1+cmp.Compare(l, r)]), nil
-		}
-	case bool:
-		if r, ok := right.(bool); ok {
-			return constant(accepts[1+scalar.CompareStorage(scalar.Bool(l), scalar.Bool(r))]), nil
-		}
-	}
-	return nil, format.Invalidf("cannot compare %s with %s", describe(left), describe(right))
+	return join(negated, alternatives...), nil
 }

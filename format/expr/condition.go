@@ -5,6 +5,7 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/compute"
+	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 )
 
@@ -68,6 +69,8 @@ func (n *node) prune(rows array.Rows, narrow func(*Condition, array.Rows) (array
 			rows, err = n.children[i].prune(rows, narrow)
 		}
 		return rows, err
+	case n.kind == kindUnknown:
+		return array.Rows{}, nil
 	case n.kind != kindAny:
 		return rows, nil
 	}
@@ -124,11 +127,37 @@ func (n *node) describe(columns []Path, found []*Condition) []*Condition {
 	for _, child := range n.children {
 		found = child.describe(columns, found)
 	}
-	if n.kind == kindTest || n.kind == kindNull || n.kind == kindNotNull {
-		path := columns[n.column]
-		n.condition = &Condition{column: n.column, path: path, predicate: n.predicate}
-		n.condition.excludes = func(s *compute.Stats) bool { return n.excludedBy(s, path.DType) }
-		found = append(found, n.condition)
+	if n.subject == nil || n.kind == kindPair {
+		return found
 	}
-	return found
+	column := n.subject
+	for column.kind == valueCall && column.call.varying >= 0 {
+		column = column.call.args[column.call.varying]
+	}
+	if column.kind != valueColumn {
+		return found
+	}
+	c := &Condition{column: column.column, path: columns[column.column]}
+	c.excludes = func(s *compute.Stats) bool { return n.excludes(func(int) *compute.Stats { return s }) }
+	if n.subject == column {
+		c.predicate = n.predicate
+	} else if n.kind == kindTest && n.subject.call.args[0] == column {
+		c.describeCall(n.subject.call, n.predicate)
+	}
+	n.condition = c
+	return append(found, c)
+}
+
+// describeCall notes what follows from a test of a call whose first argument is the column.
+func (c *Condition) describeCall(call *call, p *array.Predicate) {
+	if call.PicksMember {
+		c.member = p
+	}
+	if call.PicksMember || call.dt.Kind() != dtype.KindBool || p.Test(scalar.Bool(false)) {
+		return
+	}
+	c.function, c.member = call.name, call.Member
+	for _, arg := range call.args[1:] {
+		c.arguments = append(c.arguments, arg.fixed)
+	}
 }

@@ -17,7 +17,7 @@ func (f *Filter) Eval(x *array.Exec, rows array.Rows, read ReadFunc) (array.Rows
 	if err := x.Reserve((end-start)/8, 1); err != nil {
 		return array.Rows{}, err
 	}
-	e := evaluator{x, f, read, start}
+	e := evaluator{x, read, start}
 	passed, err := e.eval(f.root, rows.Mask())
 	if err != nil {
 		return array.Rows{}, err
@@ -33,10 +33,9 @@ func (f *Filter) Apply(x *array.Exec, a array.Array) (array.Rows, error) {
 }
 
 type evaluator struct {
-	x      *array.Exec
-	filter *Filter
-	read   ReadFunc
-	start  int // the row of the first bit
+	x     *array.Exec
+	read  ReadFunc
+	start int // the row of the first bit
 }
 
 // eval returns the bits of within for which n is true.
@@ -44,6 +43,8 @@ func (e evaluator) eval(n *node, within array.Bitmap) (passed array.Bitmap, err 
 	switch {
 	case within.Next(0, true) == within.Len():
 		return within, nil
+	case n.kind == kindUnknown:
+		return array.NewBitmap(e.x, within.Len())
 	case n.kind == kindAll:
 		for i := 0; i < len(n.children) && err == nil; i++ {
 			within, err = e.eval(n.children[i], within)
@@ -60,22 +61,23 @@ func (e evaluator) eval(n *node, within array.Bitmap) (passed array.Bitmap, err 
 		return within.And(open.Not()), nil
 	}
 	if passed, err = e.leaf(n, within); err != nil {
-		return passed, fmt.Errorf("column %s: %w", e.filter.columns[n.column].Name, err)
+		return passed, fmt.Errorf("%s: %w", n.subject, err)
 	}
 	return passed, nil
 }
 
 func (e evaluator) leaf(n *node, within array.Bitmap) (array.Bitmap, error) {
 	// Testing a whole stretch with vector kernels beats picking out its rows, until they are few.
+	// A function sees only its rows, as the conditions before it may be what keeps it from failing.
 	rows := array.Where(e.start, within)
-	if rows.Len() >= within.Len()/32 {
-		matches, err := e.match(n, array.Range(e.start, e.start+within.Len()))
+	if rows.Len() == within.Len() || rows.Len() >= within.Len()/32 && !n.isComputed() {
+		matches, _, err := e.match(n, array.Range(e.start, e.start+within.Len()), false)
 		if err != nil {
 			return matches, err
 		}
 		return matches.And(within), nil
 	}
-	matches, err := e.match(n, rows)
+	matches, _, err := e.match(n, rows, false)
 	if err != nil {
 		return matches, err
 	}
@@ -87,38 +89,45 @@ func (e evaluator) leaf(n *node, within array.Bitmap) (array.Bitmap, error) {
 	return passed, nil
 }
 
-func (e evaluator) match(n *node, rows array.Rows) (array.Bitmap, error) {
-	a, err := e.read(n.column, rows)
+func (n *node) isComputed() bool {
+	return n.subject.kind != valueColumn || n.other != nil && n.other.kind != valueColumn
+}
+
+// match returns a bit for each of rows where a test is true and, if asked, where it is not null.
+func (e evaluator) match(n *node, rows array.Rows, wantValid bool) (matches array.Bitmap, valid array.Validity, err error) {
+	a, err := e.value(n.subject, rows)
 	if err != nil {
-		return array.Bitmap{}, err
+		return matches, valid, err
 	}
 	switch n.kind {
 	case kindTest:
-		return compute.Match(e.x, a, array.All(a), n.predicate)
+		if matches, err = compute.Match(e.x, a, array.All(a), n.predicate); err == nil && wantValid {
+			valid, err = array.DecodeValidity(e.x, a, array.All(a))
+		}
+		return matches, valid, err
 	case kindPair:
 		return e.matchPair(n, a, rows)
 	default:
 		v, err := array.DecodeValidity(e.x, a, array.All(a))
-		valid := v.Mask(array.All(a).Mask())
-		if n.kind == kindNull {
-			return valid.Not(), err
+		if matches = v.Mask(array.All(a).Mask()); n.kind == kindNull {
+			matches = matches.Not()
 		}
-		return valid, err
+		return matches, valid, err
 	}
 }
 
-func (e evaluator) matchPair(n *node, a array.Array, rows array.Rows) (array.Bitmap, error) {
-	b, err := e.read(n.other, rows)
+func (e evaluator) matchPair(n *node, a array.Array, rows array.Rows) (array.Bitmap, array.Validity, error) {
+	b, err := e.value(n.other, rows)
 	if err != nil {
-		return array.Bitmap{}, err
+		return array.Bitmap{}, array.Validity{}, err
 	}
 	order, err := compute.Compare(e.x, a, b)
 	if err != nil {
-		return array.Bitmap{}, err
+		return array.Bitmap{}, array.Validity{}, err
 	}
 	passed := make([]bool, order.Len())
 	for i, o := range array.Values[int8](order) {
 		passed[i] = n.accepts[1+o]
 	}
-	return order.Validity().Mask(array.PackBools(passed)), nil
+	return order.Validity().Mask(array.PackBools(passed)), order.Validity(), nil
 }

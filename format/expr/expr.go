@@ -1,11 +1,12 @@
-// Package expr is filters: conditions on rows, as in SQL's WHERE.
+// Package expr is expressions over rows: conditions, as in SQL's WHERE, and computed values.
 //
-// Build one from [Col], or [Parse] its text:
+// Build one from [Col] and [Call], or [Parse] its text:
 //
-//	expr.And(expr.Col("year").Ge(2020), expr.Col("trip", "from").In("JFK", "LGA"))
-//	expr.Parse("year >= 2020 AND trip.from IN ('JFK', 'LGA')")
+//	expr.And(expr.Col("year").Ge(2020), expr.Call("lower", expr.Col("trip", "from")).In("jfk", "lga"))
+//	expr.Parse("year >= 2020 AND lower(trip.from) IN ('jfk', 'lga')")
 //
-// [Bind] checks it against a dtype, and returns the form that is evaluated.
+// A scan takes them as they are. [BindWith] and [Project] check them against a dtype, and return
+// the forms that are evaluated. A [Function] is a plugin; package plugins/function has the built-in ones.
 //
 // The logic has three values, and a row passes only if the filter is true. NaN equals
 // itself and is above every number, -0.0 equals 0.0, and text orders by its bytes.
@@ -13,34 +14,35 @@
 // float column a literal becomes the nearest float.
 package expr
 
-import (
-	"fmt"
-	"strings"
-)
-
-// Expr is a condition. The zero value is TRUE.
+// Expr is a condition or a value. The zero value is TRUE.
 type Expr struct {
 	op       op
 	children []Expr // of AND, OR and NOT
-	// operands are a Column or a Go value. The first is the subject.
+	// operands are each a Column, an Expr or a Go value. The first is the subject.
 	operands []any
+	name     string // of a call
+	step     step
 }
 
 type op string
 
 const (
-	opAnd    op = ""
-	opOr     op = "OR"
-	opNot    op = "NOT"
-	opEq     op = "="
-	opNe     op = "!="
-	opLt     op = "<"
-	opLe     op = "<="
-	opGt     op = ">"
-	opGe     op = ">="
-	opIn     op = "IN"
-	opLike   op = "LIKE"
-	opIsNull op = "IS NULL"
+	opAnd      op = ""
+	opOr       op = "OR"
+	opNot      op = "NOT"
+	opEq       op = "="
+	opNe       op = "!="
+	opLt       op = "<"
+	opLe       op = "<="
+	opGt       op = ">"
+	opGe       op = ">="
+	opIn       op = "IN"
+	opLike     op = "LIKE"
+	opIsNull   op = "IS NULL"
+	opDistinct op = "IS DISTINCT FROM"
+	opValue    op = "value"
+	opCall     op = "call"
+	opStep     op = "step"
 )
 
 // And is true where all of conditions are.
@@ -52,11 +54,13 @@ func Or(conditions ...Expr) Expr { return Expr{op: opOr, children: conditions} }
 // Not is true where condition is false, and null where it is null.
 func Not(condition Expr) Expr { return Expr{op: opNot, children: []Expr{condition}} }
 
-// Column names a column, a field within one, or the storage of either.
+// Column names a column, a field within one, or the storage of either. A field of a list of
+// structs is the list of that field, and the fields of a map are the lists key and value.
 //
-// Its comparisons take another Column of the same dtype, or a value: nil, a bool, any
-// integer or float, a *big.Int or *big.Rat, a string, a []byte, a time.Time, a
-// time.Duration, a [16]byte for a UUID, a [Literal], or a scalar.Scalar.
+// Its comparisons take another Column, an [Expr], or a value: nil, a bool, any integer or float,
+// a *big.Int, *big.Rat or scalar.Decimal, a string, a []byte, a time.Time, a time.Duration, a
+// [Literal], a scalar.Scalar, or a Go value of the column's own type, such as an array of bytes,
+// a slice, a struct or a [dtype.ExtValue]. A string compares with any type that reads it.
 type Column struct{ steps []step }
 
 type step struct {
@@ -80,9 +84,7 @@ func (c Column) Storage() Column { return c.then(step{storage: true}) }
 
 func (c Column) then(s step) Column { return Column{append(c.steps[:len(c.steps):len(c.steps)], s)} }
 
-func (c Column) test(o op, values ...any) Expr {
-	return Expr{op: o, operands: append([]any{c}, values...)}
-}
+func (c Column) test(o op, values ...any) Expr { return Value(c).test(o, values...) }
 
 // Eq is c = v.
 func (c Column) Eq(v any) Expr { return c.test(opEq, v) }
@@ -116,49 +118,3 @@ func (c Column) IsNull() Expr { return c.test(opIsNull) }
 
 // IsNotNull is c IS NOT NULL.
 func (c Column) IsNotNull() Expr { return Not(c.IsNull()) }
-
-// String returns the column as a filter spells it.
-func (c Column) String() (text string) {
-	for i, s := range c.steps {
-		switch {
-		case s.storage:
-			text = "ext_storage(" + text + ")"
-		case i > 0:
-			text += "." + quoteName(s.field)
-		default:
-			text = quoteName(s.field)
-		}
-	}
-	return text
-}
-
-func quoteName(name string) string {
-	if name != "" && identifierLen(name) == len(name) && !isReserved(name) {
-		return name
-	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-}
-
-// String returns the condition as text, with names and values quoted so that [Parse] reads them back.
-func (e Expr) String() string {
-	var parts []string
-	for _, child := range e.children {
-		parts = append(parts, "("+child.String()+")")
-	}
-	for _, operand := range e.operands {
-		parts = append(parts, operandText(operand))
-	}
-	switch {
-	case len(parts) == 0:
-		return operandText(e.op == opAnd)
-	case e.op == opAnd:
-		return strings.Join(parts, " AND ")
-	case e.op == opNot:
-		return "NOT " + parts[0]
-	case e.op == opIsNull:
-		return parts[0] + " IS NULL"
-	case e.op == opIn:
-		return fmt.Sprintf("%s IN (%s)", parts[0], strings.Join(parts[1:], ", "))
-	}
-	return strings.Join(parts, " "+string(e.op)+" ")
-}

@@ -28,9 +28,20 @@ type token struct {
 	start, end int
 }
 
+// is reports whether the token is the given keyword or symbol.
+func (t token) is(text string) bool {
+	return (t.kind == tokenWord || t.kind == tokenSymbol) && strings.EqualFold(t.text, text)
+}
+
+// habits has what to write in place of the characters of other languages.
+var habits = map[rune]string{
+	'&': "; write AND", '|': "; write OR", '!': "; write NOT", ':': "; write CAST(x AS i32)", '`': `; a name goes in "double quotes"`,
+	'‘': "; text goes in plain 'single quotes'", '“': "; text goes in plain 'single quotes'",
+}
+
 var (
 	numberPattern = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?`)
-	symbols       = []string{"<=", ">=", "<>", "!=", "==", "=", "<", ">", "(", ")", ",", ".", "-", "+"}
+	symbols       = []string{"<=", ">=", "<>", "!=", "==", "=", "<", ">", "(", ")", ",", ".", "-", "+", "*", "/", "%", "[", "]", "||"}
 	reserved      = []string{"AND", "OR", "NOT", "IN", "IS", "NULL", "LIKE", "BETWEEN", "TRUE", "FALSE"}
 )
 
@@ -68,7 +79,7 @@ func scan(source string, offset int) token {
 		}
 	}
 	r, _ := utf8.DecodeRuneInString(rest)
-	return token{tokenBad, "unexpected " + strconv.QuoteRune(r), start, len(source)}
+	return token{tokenBad, "unexpected " + strconv.QuoteRune(r) + habits[r], start, len(source)}
 }
 
 // scanQuoted reads up to the closing quote. A doubled one stands for itself.

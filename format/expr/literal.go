@@ -1,8 +1,6 @@
 package expr
 
 import (
-	"cmp"
-	"encoding/hex"
 	"fmt"
 	"math"
 	"math/big"
@@ -29,53 +27,74 @@ type LiteralReader interface {
 	Literal(keyword, text string) (any, error)
 }
 
-// normalize reduces a Go value to nil, a bool, a *big.Rat, a floatLiteral, a float64 that is not finite,
-// a string, a []byte, a Literal or a scalar.
-func normalize(v any) (any, error) {
-	switch v := v.(type) {
-	case nil, Column, Literal, []byte, floatLiteral:
-		return v, nil
-	case *big.Rat:
-		if v != nil {
-			return v, nil
-		}
-	case *big.Int:
-		if v != nil {
-			return new(big.Rat).SetInt(v), nil
-		}
-	case scalar.Scalar:
-		if !v.IsNull() {
-			return v, nil
-		}
-		return nil, nil
-	case time.Time:
-		return Literal{"TIMESTAMP", v.UTC().Format("2006-01-02 15:04:05.999999999")}, nil
-	case time.Duration:
-		return Literal{"INTERVAL", v.String()}, nil
-	case [16]byte:
-		return Literal{"UUID", fmt.Sprintf("%x-%x-%x-%x-%x", v[:4], v[4:6], v[6:8], v[8:10], v[10:])}, nil
-	}
-	switch r := reflect.ValueOf(v); {
-	case r.CanInt():
-		return new(big.Rat).SetInt64(r.Int()), nil
-	case r.CanUint():
-		return new(big.Rat).SetUint64(r.Uint()), nil
-	case r.CanFloat() && (math.IsNaN(r.Float()) || math.IsInf(r.Float(), 0)):
-		return r.Float(), nil
-	case r.CanFloat():
-		return floatLiteral{r.Float(), r.Type().Bits()}, nil
-	case r.Kind() == reflect.String:
-		return r.String(), nil
-	case r.Kind() == reflect.Bool:
-		return r.Bool(), nil
-	}
-	return nil, format.Invalidf("a filter cannot compare with a Go %T", v)
+// number is a number as it was spelled, which says what type it has on its own.
+type number struct {
+	exact *big.Rat
+	text  string
 }
 
 // floatLiteral is a finite Go float.
 type floatLiteral struct {
 	value float64
 	bits  int
+	// computed says that the value is meant exactly, and not as the nearest to what someone wrote.
+	computed bool
+}
+
+// goValue is a Go value that only a column's type can make sense of.
+type goValue struct{ value any }
+
+// normalize reduces an operand to a Column, an Expr, nil, a bool, a number, a *big.Rat, a floatLiteral,
+// a float64 that is not finite, a string, a []byte, a Literal, a scalar or a goValue.
+func normalize(v any) any {
+	switch v := v.(type) {
+	case nil, Column, Expr, Literal, []byte, number, floatLiteral, goValue:
+		return v
+	case *big.Rat:
+		if v != nil {
+			return v
+		}
+	case *big.Int:
+		if v != nil {
+			return new(big.Rat).SetInt(v)
+		}
+	case scalar.Decimal:
+		return v.Rat()
+	case scalar.Scalar:
+		if !v.IsNull() {
+			return v
+		}
+		return nil
+	case time.Time:
+		return Literal{"TIMESTAMP", v.UTC().Format("2006-01-02 15:04:05.999999999")}
+	case time.Duration:
+		return Literal{"INTERVAL", v.String()}
+	}
+	return normalizeKind(reflect.ValueOf(v))
+}
+
+func normalizeKind(r reflect.Value) any {
+	const uuidLen = 16
+	switch {
+	case r.CanInt():
+		return new(big.Rat).SetInt64(r.Int())
+	case r.CanUint():
+		return new(big.Rat).SetUint64(r.Uint())
+	case r.CanFloat() && (math.IsNaN(r.Float()) || math.IsInf(r.Float(), 0)):
+		return r.Float()
+	case r.CanFloat():
+		return floatLiteral{value: r.Float(), bits: r.Type().Bits()}
+	case r.Kind() == reflect.String:
+		return r.String()
+	case r.Kind() == reflect.Bool:
+		return r.Bool()
+	case r.Kind() == reflect.Array && isByteArray(r) && r.Len() == uuidLen:
+		v := bytesOf(r)
+		return Literal{"UUID", fmt.Sprintf("%x-%x-%x-%x-%x", v[:4], v[4:6], v[6:8], v[8:10], v[10:])}
+	case r.Kind() == reflect.Array && isByteArray(r):
+		return bytesOf(r)
+	}
+	return goValue{r.Interface()}
 }
 
 // rat returns the number that the programmer wrote: 0.05, and not the float nearest to it.
@@ -87,207 +106,70 @@ func (f floatLiteral) rat() *big.Rat {
 	return r
 }
 
-func operandText(operand any) string {
-	v, err := normalize(operand)
-	if err != nil {
-		return fmt.Sprint(operand)
-	}
-	switch v := v.(type) {
-	case nil:
-		return "NULL"
-	case bool:
-		return strings.ToUpper(strconv.FormatBool(v))
-	case *big.Rat:
-		if digits, exact := v.FloatPrec(); exact {
-			return v.FloatString(digits)
-		}
-		return v.RatString()
-	case floatLiteral:
-		return operandText(v.rat())
-	case float64:
-		return operandText(strconv.FormatFloat(v, 'g', -1, 64))
-	case string:
-		return "'" + strings.ReplaceAll(v, "'", "''") + "'"
-	case []byte:
-		return "X'" + hex.EncodeToString(v) + "'"
-	case Literal:
-		return v.Keyword + " " + operandText(v.Text)
-	default:
-		return fmt.Sprint(v)
-	}
-}
-
-// describe names a normalized literal's type and value for a message.
-func describe(v any) string {
-	kind := "the literal"
-	switch v := v.(type) {
-	case bool:
-		kind = "the bool"
-	case *big.Rat:
-		if kind = "the number"; v.IsInt() {
-			kind = "the integer (i64)"
-		}
-	case floatLiteral, float64:
-		kind = "the number"
-	case string:
-		kind = "the text (utf8)"
-	case []byte:
-		kind = "the binary"
-	case scalar.Scalar:
-		kind = "the " + v.DType().String()
-	}
-	return fmt.Sprintf("%s %.60s", kind, operandText(v))
-}
-
-// position is where a literal falls among the values of a dtype: on one, or between two.
-// Below and above are the nearest values that are at most and at least the literal,
-// each null if there is none.
-type position struct {
-	below, above scalar.Scalar
-	exact        bool
-}
-
-func at(s scalar.Scalar) position { return position{s, s, true} }
-
-// locate places a normalized literal, not nil, among the values of the innermost storage of dt.
-// It returns false if the two cannot be compared.
-func locate(v any, dt dtype.DType) (p position, ok bool, err error) {
-	if s, isScalar := v.(scalar.Scalar); isScalar && s.DType().SameValues(dt) {
-		for s.DType().HasStorage() {
-			s = s.Storage()
-		}
-		return at(s), true, nil
-	}
-	switch {
-	case dt.Kind() == dtype.KindExtension:
-		return locateInStorage(v, dt)
+// untyped returns a scalar as a literal that can meet a column of another dtype.
+func untyped(s scalar.Scalar) (any, bool) {
+	switch dt := s.DType(); {
+	case dt.IsFloat() && (math.IsNaN(s.Float()) || math.IsInf(s.Float(), 0)):
+		return s.Float(), true
 	case dt.IsFloat():
-		p, ok = locateFloat(v, dt)
-		return p, ok, nil
+		return floatLiteral{s.Float(), max(32, 8*dt.Width()), true}, true
 	case dt.Width() > 0:
-		p, ok = locateExact(v, dt)
-		return p, ok, nil
+		return s.Rat(), true
+	case dt.Kind() == dtype.KindBool:
+		return s.Bool(), true
+	case dt.Kind() == dtype.KindUTF8:
+		return s.Text(), true
+	case dt.Kind() == dtype.KindBinary:
+		return []byte(s.Text()), true
 	}
-	return locatePlain(v, dt)
+	_, prints := s.DType().Ext().(scalar.Formatter)
+	return s.String(), prints
 }
 
-func locateInStorage(v any, dt dtype.DType) (position, bool, error) {
-	literal, isLiteral := v.(Literal)
-	reader, reads := dt.Ext().(LiteralReader)
-	if !isLiteral || !reads {
-		return position{}, false, nil
-	}
-	stored, err := reader.Literal(strings.ToUpper(literal.Keyword), literal.Text)
-	if err == nil {
-		stored, err = normalize(stored)
-	}
-	if err != nil || stored == nil {
-		return position{}, false, err
-	}
-	return locate(stored, dt.Storage())
-}
-
-func locateFloat(v any, dt dtype.DType) (position, bool) {
-	var f float64
-	switch v := v.(type) {
-	case float64:
-		f = v
-	case floatLiteral:
-		f = v.value
-	case *big.Rat:
-		if f, _ = v.Float64(); dt.PType() == dtype.F32 {
-			narrow, _ := v.Float32()
-			f = float64(narrow)
-		}
-	case string: // as SQL spells NaN and the infinities
-		var err error
-		if f, err = strconv.ParseFloat(v, 64); err != nil || !math.IsNaN(f) && !math.IsInf(f, 0) {
-			return position{}, false
-		}
-	default:
-		return position{}, false
-	}
-	nearest := scalar.Float(dt, f)
-	sign, finite := signOf(v)
-	if !finite || !math.IsInf(nearest.Float(), 0) && (nearest.Float() != 0 || sign == 0) {
-		return at(nearest), true
-	}
-	// The literal is too large or too small for the type: it lies beside infinity or zero, and is neither.
-	inner, outer := nearest.Bits()-1, nearest.Bits()
-	if nearest.Float() == 0 {
-		inner = scalar.Float(dt, math.Copysign(0, float64(sign))).Bits()
-		outer = inner + 1
-	}
-	if sign < 0 {
-		inner, outer = outer, inner
-	}
-	return position{below: scalar.FromBits(dt, inner), above: scalar.FromBits(dt, outer)}, true
-}
-
-// signOf returns the sign of a literal that is a finite number.
-func signOf(v any) (sign int, finite bool) {
-	switch v := v.(type) {
-	case floatLiteral:
-		return cmp.Compare(v.value, 0), true
-	case *big.Rat:
-		return v.Sign(), true
-	}
-	return 0, false
-}
-
-func locateExact(v any, dt dtype.DType) (position, bool) {
-	lo, hi := scalar.Bounds(dt)
-	value := func(n scalar.Int256) scalar.Scalar {
-		s, _ := scalar.Exact(dt, n)
-		return s
-	}
-	var r *big.Rat
-	switch v := v.(type) {
-	case *big.Rat:
-		r = v
-	case floatLiteral:
-		r = v.rat()
-	case float64:
-		if v < 0 {
-			return position{above: value(lo)}, true
-		}
-		return position{below: value(hi)}, true
-	default:
-		return position{}, false
-	}
-	switch r = scalar.Unscaled(dt, r); {
-	case r.Cmp(new(big.Rat).SetInt(lo.Big())) < 0:
-		return position{above: value(lo)}, true
-	case r.Cmp(new(big.Rat).SetInt(hi.Big())) > 0:
-		return position{below: value(hi)}, true
-	}
-	floor, _ := scalar.Int256FromBig(new(big.Int).Div(r.Num(), r.Denom()))
-	if r.IsInt() {
-		return at(value(floor)), true
-	}
-	return position{below: value(floor), above: value(floor.Add(scalar.Int256{1}))}, true
-}
-
-func locatePlain(v any, dt dtype.DType) (position, bool, error) {
-	switch v := v.(type) {
+// typed returns a normalized literal, other than a Literal, as a value of the type that it has on its own.
+func typed(literal any) (scalar.Scalar, error) {
+	switch v := literal.(type) {
+	case nil:
+		return scalar.Scalar{}, nil
+	case scalar.Scalar:
+		return v, nil
 	case bool:
-		return at(scalar.Bool(v)), dt.Kind() == dtype.KindBool, nil
+		return scalar.Bool(v), nil
 	case string:
-		if dt.Kind() != dtype.KindUTF8 {
-			return locatePlain([]byte(v), dt)
-		}
-		s, err := scalar.UTF8(v)
-		return at(s), true, err
+		return scalar.UTF8(v)
 	case []byte:
-		if dt.Kind() != dtype.KindFixedSizeList || dt.ListSize() != len(v) || !dt.Elem().SameValues(dtype.U8.DType()) {
-			return at(scalar.Binary(v)), dt.Kind() == dtype.KindBinary, nil
+		return scalar.Binary(v), nil
+	case float64:
+		return scalar.Of(v), nil
+	case floatLiteral:
+		if v.bits == 32 {
+			return scalar.Of(float32(v.value)), nil
 		}
-		items := make([]scalar.Scalar, len(v))
-		for i, b := range v {
-			items[i] = scalar.Of(b)
-		}
-		s, err := scalar.Composite(dt, items...)
-		return at(s), true, err
+		return scalar.Of(v.value), nil
+	case *big.Rat:
+		scale, exact := v.FloatPrec()
+		return typedNumber(v, scale, exact), nil
+	case number:
+		_, fraction, _ := strings.Cut(v.text, ".")
+		return typedNumber(v.exact, len(fraction), !strings.ContainsAny(v.text, "eE")), nil
 	}
-	return position{}, false, nil
+	return scalar.Scalar{}, format.Invalidf("%s has no type until it is compared with a column", describe(literal))
+}
+
+// typedNumber returns an exact number as an i32, an i64 or a decimal, and any other as an f64.
+func typedNumber(r *big.Rat, scale int, exact bool) scalar.Scalar {
+	if v := r.Num().Int64(); exact && scale == 0 && r.Num().IsInt64() {
+		if v == int64(int32(v)) {
+			return scalar.Of(int32(v))
+		}
+		return scalar.Of(v)
+	}
+	whole := new(big.Int).Quo(r.Num(), r.Denom())
+	if dt, err := dtype.Decimal(len(whole.Abs(whole).String())+scale, scale); exact && err == nil {
+		if s, err := scalar.FromRat(dt, r); err == nil {
+			return s
+		}
+	}
+	f, _ := r.Float64()
+	return scalar.Of(f)
 }

@@ -91,7 +91,8 @@ func TestMistakesSayWhereAndWhat(t *testing.T) {
 		"name > 5":               {"name", "utf8"},
 		"at > 5":                 {"at", "timestamp", "i64"},
 		"small LIKE 'x'":         {"small", "u8"},
-		"small = x":              {"u8", "f64"},
+		"small = name":           {"u8", "utf8"},
+		`name = "it"`:            {"single quotes", "'it'"},
 		"at = DATE '2024-02-30'": {"2024-02-30"},
 		"ext_storage(x) = 1":     {"f64"},
 	} {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/compute"
-	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 )
 
@@ -15,21 +14,25 @@ import (
 // those of one of the filter's columns, over some rows that include all that are in
 // question, or nil if there are none.
 func (f *Filter) Excludes(stats func(column int) *compute.Stats) bool {
-	return f.excludes(f.root, stats)
+	return f.root.excludes(stats)
 }
 
-func (f *Filter) excludes(n *node, stats func(int) *compute.Stats) bool {
+func (n *node) excludes(stats func(int) *compute.Stats) bool {
 	switch n.kind {
 	case kindAll:
-		return slices.ContainsFunc(n.children, func(child *node) bool { return f.excludes(child, stats) })
+		return slices.ContainsFunc(n.children, func(child *node) bool { return child.excludes(stats) })
 	case kindAny:
-		return !slices.ContainsFunc(n.children, func(child *node) bool { return !f.excludes(child, stats) })
+		return !slices.ContainsFunc(n.children, func(child *node) bool { return !child.excludes(stats) })
+	case kindUnknown:
+		return true
 	default:
 	}
-	return n.excludedBy(stats(n.column), f.columns[n.column].DType)
-}
-
-func (n *node) excludedBy(s *compute.Stats, dt dtype.DType) bool {
+	s, dt := n.subject.stats(stats), n.subject.dt
+	if n.kind == kindTest {
+		if set, ok := n.predicate.Set(); ok && len(set) == 0 && !n.predicate.Negated() {
+			return true
+		}
+	}
 	switch {
 	case n.kind == kindNull:
 		return !dt.Nullable() || s != nil && s.Nulls == 0
@@ -59,12 +62,41 @@ func (n *node) excludedBy(s *compute.Stats, dt dtype.DType) bool {
 	return noneInside(n.predicate, lo, hi)
 }
 
+// stats returns what those of the columns say of v, or nil.
+func (v *value) stats(ofColumn func(int) *compute.Stats) *compute.Stats {
+	if v.kind == valueColumn {
+		return ofColumn(v.column)
+	}
+	c := v.call
+	if c == nil || c.varying < 0 || c.SeesNulls {
+		return nil
+	}
+	arg := c.args[c.varying]
+	given := arg.stats(ofColumn)
+	switch {
+	case given == nil:
+		return nil
+	case given.Nulls == given.Rows:
+		return &compute.Stats{Rows: given.Rows, Nulls: given.Rows}
+	case !c.Increasing || innermost(scalar.Null(arg.dt)).DType().IsFloat() && given.NaNs != 0:
+		return nil
+	}
+	through := func(bound scalar.Scalar) (result scalar.Scalar) {
+		if bound, err := wrapped(usable(bound), arg.dt); err == nil && !bound.IsNull() && bound.DType().SameValues(arg.dt) {
+			result, _ = c.at(newExec(), bound) // a failure leaves the bound unknown
+		}
+		return result
+	}
+	s := compute.UnknownStats(given.Rows)
+	if s.Min, s.Max = through(given.Min), through(given.Max); !usable(s.Min).IsNull() && !usable(s.Max).IsNull() {
+		s.NaNs = 0 // a NaN would be above the maximum
+	}
+	return &s
+}
+
 // usable returns a bound as its innermost storage, or null if it is NaN.
 func usable(bound scalar.Scalar) scalar.Scalar {
-	for bound.DType().HasStorage() {
-		bound = bound.Storage()
-	}
-	if bound.DType().IsFloat() && math.IsNaN(bound.Float()) {
+	if bound = innermost(bound); bound.DType().IsFloat() && math.IsNaN(bound.Float()) {
 		return scalar.Scalar{}
 	}
 	return bound

@@ -10,12 +10,15 @@ import (
 
 // join returns the AND or the OR of children: flat, with the intervals of one column made
 // one test, and in the order in which they are best evaluated.
-func (b *binder) join(all bool, children []*node) *node {
+func join(all bool, children ...*node) *node {
 	joined := constant(all)
 	for _, child := range children {
-		if child.kind == joined.kind {
+		switch {
+		case child.kind == joined.kind:
 			joined.children = append(joined.children, child.children...)
-		} else {
+		case child.kind == constant(!all).kind && len(child.children) == 0:
+			return child
+		default:
 			joined.children = append(joined.children, child)
 		}
 	}
@@ -25,7 +28,7 @@ func (b *binder) join(all bool, children []*node) *node {
 	if len(joined.children) == 1 {
 		return joined.children[0]
 	}
-	slices.SortStableFunc(joined.children, func(m, n *node) int { return cmp.Compare(b.rank(m), b.rank(n)) })
+	slices.SortStableFunc(joined.children, func(m, n *node) int { return cmp.Compare(m.rank(), n.rank()) })
 	return joined
 }
 
@@ -33,22 +36,23 @@ func mergeIntervals(conditions []*node) (merged []*node) {
 	first := map[int]int{} // by column, the position in merged of its interval
 	for _, n := range conditions {
 		lo, hi, ok := n.interval()
-		i, seen := first[n.column]
-		if !ok || !seen {
-			if ok {
-				first[n.column] = len(merged)
-			}
+		if !ok {
 			merged = append(merged, n)
 			continue
 		}
+		i, seen := first[n.subject.column]
+		if !seen {
+			first[n.subject.column], merged = len(merged), append(merged, n)
+			continue
+		}
 		oldLo, oldHi, _ := merged[i].interval()
-		merged[i] = test(n.column, array.Between(tighter(lo, oldLo, 1), tighter(hi, oldHi, -1)), false)
+		merged[i] = test(n.subject, array.Between(tighter(lo, oldLo, 1), tighter(hi, oldHi, -1)), false)
 	}
 	return merged
 }
 
 func (n *node) interval() (lo, hi array.Bound, ok bool) {
-	if n.kind != kindTest || n.predicate.Negated() {
+	if n.kind != kindTest || n.isComputed() || n.predicate.Negated() {
 		return lo, hi, false
 	}
 	return n.predicate.Interval()
@@ -69,7 +73,7 @@ func tighter(a, b array.Bound, inward int) array.Bound {
 }
 
 // rank guesses what a condition costs for the rows that it rules out. The lowest goes first.
-func (b *binder) rank(n *node) int {
+func (n *node) rank() int {
 	const (
 		equality = iota + 1
 		bounded
@@ -78,13 +82,20 @@ func (b *binder) rank(n *node) int {
 		pair
 		pattern
 	)
+	// Whatever calls a function goes last, in the order in which it was written.
+	const computed = 10 * maxDepth
+	if n.subject != nil && n.isComputed() {
+		return computed
+	}
 	switch n.kind {
 	case kindAll, kindAny:
 		worst := 0
 		for _, child := range n.children {
-			worst = max(worst, b.rank(child)+1)
+			worst = max(worst, child.rank()+1)
 		}
-		return worst
+		return min(worst, computed)
+	case kindUnknown:
+		return 0
 	case kindNull:
 		return equality
 	case kindNotNull:
@@ -94,7 +105,7 @@ func (b *binder) rank(n *node) int {
 	default:
 	}
 	text := 0
-	if b.columns[n.column].DType.Width() == 0 && !b.columns[n.column].DType.HasStorage() {
+	if n.subject.dt.Width() == 0 && !n.subject.dt.HasStorage() {
 		text = 1
 	}
 	lo, hi, isInterval := n.predicate.Interval()
