@@ -2,6 +2,7 @@ package reader
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -27,11 +28,14 @@ type Stream struct {
 	r          io.Reader
 	dt, stored dtype.DType
 	row        int
+	// arrays yields the rest of the stream.
+	arrays func(*array.Exec) iter.Seq2[array.Array, error]
 }
 
 // NewStream reads the dtype from r. Of the options, [Registry] and [Limits] apply.
 func NewStream(r io.Reader, opts ...Option) (*Stream, error) {
 	s := &Stream{config: newConfig(opts), r: r}
+	s.arrays = s.messages
 	m, body, err := s.message(s.limits.MaxFooterBytes, "MaxFooterBytes")
 	if errors.Is(err, format.ErrIO) {
 		return nil, err
@@ -133,13 +137,13 @@ func (s *Stream) Scan(ctx context.Context, opts ...ScanOption) iter.Seq2[*Batch,
 }
 
 func (s *Stream) scan(x *array.Exec, p *plan, rows array.Rows, deliver func(*Batch) error) error {
-	for _, end := rows.Bounds(); s.row < end; {
-		a, err := s.next(x.Fork())
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return fmt.Errorf("after row %d: %w", s.row, err)
+	_, end := rows.Bounds()
+	if s.row >= end {
+		return nil
+	}
+	for a, err := range s.arrays(x) {
+		if err := cmp.Or(err, x.Context().Err()); err != nil {
+			return err
 		}
 		start, most := s.row, p.batchRows
 		if s.row += a.Len(); p.wholeChunks {
@@ -156,8 +160,28 @@ func (s *Stream) scan(x *array.Exec, p *plan, rows array.Rows, deliver func(*Bat
 				return err
 			}
 		}
+		if s.row >= end {
+			break
+		}
 	}
 	return nil
+}
+
+func (s *Stream) messages(x *array.Exec) iter.Seq2[array.Array, error] {
+	return func(yield func(array.Array, error) bool) {
+		for {
+			a, err := s.next(x.Fork())
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			if err != nil {
+				err = fmt.Errorf("after row %d: %w", s.row, err)
+			}
+			if !yield(a, err) || err != nil {
+				return
+			}
+		}
+	}
 }
 
 func (s *Stream) next(x *array.Exec) (a array.Array, err error) {

@@ -25,6 +25,8 @@ type Plugin struct {
 	IndexReaders  []IndexReader
 	IndexWriters  []IndexWriter
 	Functions     []expr.Function
+	FormatReaders []FormatReader
+	FormatWriters []FormatWriter
 }
 
 // Reader reads the nodes of one wire ID into arrays of any encoding.

@@ -32,6 +32,8 @@ type Registry struct {
 	schemes       table[string, Scheme]
 	editions      table[string, format.Edition]
 	functions     table[string, expr.Function]
+	formatReaders table[string, FormatReader]
+	formatWriters table[string, FormatWriter]
 	writers       map[array.Encoding][]Writer
 }
 
@@ -55,7 +57,8 @@ func (r *Registry) Clone() *Registry {
 	return &Registry{
 		slices.Clone(r.plugins), r.readers.clone(), r.layoutReaders.clone(), r.layoutWriters.clone(),
 		r.extTypes.clone(), r.indexReaders.clone(), r.indexWriters.clone(),
-		r.schemes.clone(), r.editions.clone(), r.functions.clone(), maps.Clone(r.writers),
+		r.schemes.clone(), r.editions.clone(), r.functions.clone(),
+		r.formatReaders.clone(), r.formatWriters.clone(), maps.Clone(r.writers),
 	}
 }
 
@@ -78,6 +81,8 @@ func (r *Registry) add(plugins []Plugin, replace bool) error {
 		next.editions.addAll(&add, "edition", p.Editions, func(v format.Edition) (string, bool) { return v.Name, true })
 		next.functions.addAll(&add, "function", p.Functions,
 			func(v expr.Function) (string, bool) { return strings.ToLower(v.Name), v.Bind != nil })
+		next.formatReaders.addAll(&add, "format reader", p.FormatReaders, func(v FormatReader) (string, bool) { return v.Name, v.Read != nil })
+		next.formatWriters.addAll(&add, "format writer", p.FormatWriters, func(v FormatWriter) (string, bool) { return v.Name, v.Write != nil })
 		if add.err != nil {
 			return add.err
 		}
@@ -115,6 +120,7 @@ func (r *Registry) Plugins() []Plugin {
 		p.Functions = r.functions.of(p.Name)
 		p.Readers, p.Schemes, p.Editions = r.readers.of(p.Name), r.schemes.of(p.Name), r.editions.of(p.Name)
 		p.IndexReaders, p.IndexWriters = r.indexReaders.of(p.Name), r.indexWriters.of(p.Name)
+		p.FormatReaders, p.FormatWriters = r.formatReaders.of(p.Name), r.formatWriters.of(p.Name)
 		p.LayoutReaders, p.LayoutWriters, p.ExtTypes = r.layoutReaders.of(p.Name), r.layoutWriters.of(p.Name), r.extTypes.of(p.Name)
 	}
 	return plugins

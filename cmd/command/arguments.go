@@ -19,6 +19,13 @@ func arguments(names ...string) cobra.PositionalArgs {
 	}
 }
 
+// someArguments is [arguments] for a command whose first argument may repeat.
+func someArguments(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		return arguments(names...)(cmd, args[:min(len(names), len(args))])
+	}
+}
+
 // completeFlag has shells offer the given values for a flag.
 func completeFlag(cmd *cobra.Command, flag string, values ...string) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))

@@ -1,3 +1,5 @@
+//go:build !lite
+
 package command
 
 import (
@@ -14,7 +16,7 @@ import (
 
 type benchScanFlags struct {
 	bench          benchFlags
-	selection      optionsFunc[reader.ScanOption]
+	selection      selectionFlags
 	mmap, noVerify bool
 }
 
@@ -27,16 +29,16 @@ func (a *app) newBenchScanCommand() *cobra.Command {
   vortex bench scan flights.vortex --columns dest --where "dep_delay > 60" --runs 20`,
 		Args: arguments("FILE"),
 		RunE: a.action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
-			selection, err := flags.selection(p)
+			choose, err := flags.selection.parse(cmd, p)
 			if err != nil {
 				return err
 			}
 			return flags.bench.measure(cmd, func(result *benchResult) error {
-				return flags.scan(cmd.Context(), args[0], selection, p, result)
+				return flags.scan(cmd.Context(), args[0], choose, p, result)
 			}, func() error { return nil })
 		}),
 	}
-	flags.selection = declare(cmd, selectionGroups)
+	flags.selection.addTo(cmd)
 	flags.bench.addTo(cmd)
 	cmd.Flags().BoolVar(&flags.mmap, "mmap", false, "map FILE, a local file, into memory")
 	cmd.Flags().BoolVar(&flags.noVerify, "no-verify", false, "skip the checksums")
@@ -52,16 +54,20 @@ func (f *benchScanFlags) open(ctx context.Context, location string, p *pluginSet
 		return openTable(ctx, location, options...)
 	}
 	file, err := reader.Open(location, append(options, reader.Mapped())...)
-	return &table{Scanner: file, Closer: file}, err
+	return &table{Scanner: file, close: func() { _ = file.Close() }}, err
 }
 
-func (f *benchScanFlags) scan(ctx context.Context, location string, selection []reader.ScanOption, p *pluginSet, result *benchResult) error {
+func (f *benchScanFlags) scan(ctx context.Context, location string, choose chooser, p *pluginSet, result *benchResult) error {
 	t, err := f.open(ctx, location, p)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = t.Close() }()
-	input, err := convert.FromScan(t.Scanner, convert.Options{Registry: p.registry}, selection...)
+	input, err := convert.FromScan(t.Scanner, convert.Options{Registry: p.registry})
+	if err == nil {
+		defer input.Close()
+		input, err = choose(ctx, input)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", location, err)
 	}

@@ -1,3 +1,5 @@
+//go:build !lite
+
 package command
 
 import (
@@ -16,6 +18,7 @@ import (
 
 func (a *app) newBenchWriteCommand() *cobra.Command {
 	var bench benchFlags
+	var input inputFlags
 	var flags writeFlags
 	cmd := &cobra.Command{
 		Use:   "write IN",
@@ -26,11 +29,14 @@ The file goes to /dev/shm, or else the temporary folder, and is not synced.`,
   vortex bench write flights.parquet --compact --runs 3`,
 		Args: arguments("IN"),
 		RunE: a.action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
-			options, err := flags.options(p)
+			in, err := input.inputs(cmd, args, p)
 			if err != nil {
 				return err
 			}
-			loaded, err := load(cmd.Context(), args[0], options)
+			if err := flags.apply(&in.options, p); err != nil {
+				return err
+			}
+			loaded, err := load(cmd.Context(), in)
 			if err != nil {
 				return err
 			}
@@ -41,10 +47,12 @@ The file goes to /dev/shm, or else the temporary folder, and is not synced.`,
 			defer func() { _ = os.RemoveAll(folder) }()
 			path := filepath.Join(folder, "out.vortex")
 			return bench.measure(cmd,
-				func(result *benchResult) error { return loaded.write(cmd.Context(), path, options, result) },
+				func(result *benchResult) error { return loaded.write(cmd.Context(), path, in.options, result) },
 				func() error { return os.RemoveAll(path) })
 		}),
 	}
+	input.addTo(cmd)
+	input.text.addOutputTo(cmd)
 	flags.addTo(cmd)
 	bench.addTo(cmd)
 	return cmd
@@ -65,12 +73,12 @@ type loadedTable struct {
 	rows    int64
 }
 
-func load(ctx context.Context, location string, options convert.Options) (*loadedTable, error) {
-	input, closer, err := openInput(ctx, location, options, nil)
+func load(ctx context.Context, in *inputs) (*loadedTable, error) {
+	input, err := in.open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = closer.Close() }()
+	defer input.Close()
 	records, err := input.Records(ctx)
 	if err != nil {
 		return nil, err

@@ -40,7 +40,12 @@ func (a *app) run() int {
 	// A closed pipe then fails the write, where it would have killed the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	cmd, err := a.newRootCommand().ExecuteContextC(ctx)
+	root, stdout := a.newRootCommand(), &standardOutput{interrupted: ctx.Done()}
+	root.SetOut(stdout)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil && stdout.failed != nil {
+		err = failure{stdout.failed}
+	}
 	status, message := outcome(ctx, cmd, err)
 	if message != "" {
 		fmt.Fprintln(os.Stderr, "vortex:", message)
@@ -60,7 +65,6 @@ func (a *app) newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.SetOut(standardOutput{})
 	addPluginFlag(root)
 	a.reading = declare(root, readGroups)
 	root.AddCommand(

@@ -1,80 +1,135 @@
 package command
 
 import (
-	"context"
+	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vortex/vortex/compat/convert"
+	"github.com/vortex/vortex/reader/dataset"
 	"github.com/vortex/vortex/writer"
 )
 
-func (a *app) newConvertCommand() *cobra.Command {
-	var flags writeFlags
-	cmd := &cobra.Command{
-		Use:   "convert IN OUT",
-		Short: "Convert between Vortex, Parquet, Arrow, CSV, TSV and JSON Lines",
-		Long: `Convert a table, in any direction. The extensions name the formats:
-.vortex, .vortex-ipc, .parquet, .arrow, .csv, .tsv and .jsonl.
+type convertFlags struct {
+	input     inputFlags
+	selection selectionFlags
+	write     writeFlags
+	to        string
+}
 
-OUT appears whole or not at all, and is never IN.`,
+func (a *app) newConvertCommand() *cobra.Command {
+	var flags convertFlags
+	cmd := &cobra.Command{
+		Use:   "convert IN... OUT",
+		Short: "Convert between Vortex, Parquet, Arrow, CSV, TSV and JSON",
+		Long: `Convert a table, in any direction. IN is a file, a URL, a folder, a glob, or - for
+standard input. Several are one table. OUT is a file, a URL, or - for standard output.
+
+The extensions name the formats: .vortex, .vortex-ipc, .parquet, .arrow, .arrows, .csv, .tsv,
+.jsonl and .json, each also with .gz or .zst. OUT appears whole or not at all, and is never IN.`,
 		Example: `  vortex convert flights.csv flights.vortex
-  vortex convert flights.vortex flights.parquet
-  vortex convert flights.parquet small.vortex --compact
-  vortex convert flights.vortex old.vortex --edition core2025.05.0`,
-		Args: arguments("IN", "OUT"),
+  vortex convert flights.vortex late.parquet --where "dep_delay > 60"
+  vortex convert 'logs/*.jsonl.gz' small.vortex --compact
+  curl https://example.com/data | vortex convert - data.vortex --from csv.gz`,
+		Args: someArguments("IN", "OUT"),
 		RunE: a.action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
-			return runConvert(cmd, args[0], args[1], &flags, p)
+			return runConvert(cmd, args[:len(args)-1], args[len(args)-1], &flags, p)
 		}),
 	}
-	flags.addTo(cmd)
+	flags.input.addTo(cmd)
+	flags.input.text.addOutputTo(cmd)
+	flags.selection.addTo(cmd)
+	flags.write.addTo(cmd)
+	cmd.Flags().StringVar(&flags.to, "to", "", "write as `FORMAT`, whatever the extension, as in parquet or csv.zst")
+	completeFlag(cmd, "to", convert.Options{}.FormatNames()...)
 	return cmd
 }
 
-func runConvert(cmd *cobra.Command, in, out string, flags *writeFlags, p *pluginSet) error {
-	options, err := flags.options(p)
-	if err != nil {
+// conversion is a convert command whose flags have been checked.
+type conversion struct {
+	in     *inputs
+	choose chooser
+	out    string
+	to     convert.Format
+	force  bool
+}
+
+func runConvert(cmd *cobra.Command, locations []string, out string, flags *convertFlags, p *pluginSet) (err error) {
+	c := conversion{out: out, force: flags.write.force}
+	if c.in, err = flags.input.inputs(cmd, locations, p); err != nil {
 		return err
 	}
-	to, err := formatOf(out)
-	if err != nil {
+	if err := flags.write.apply(&c.in.options, p); err != nil {
+		return err
+	}
+	if c.to, err = outputFormat(c.in.options, out, flags.to); err != nil {
 		return usageError{err}
 	}
-	var notes []string
-	options.Note = func(note string) { notes = append(notes, note) }
-	saveMemory()
-	if err := convertFile(cmd.Context(), in, out, to, options, flags.force); err != nil {
+	if err := c.in.checkFlags(cmd, c.to); err != nil {
 		return err
 	}
-	for _, note := range notes {
-		printNote(cmd, note)
+	if c.choose, err = flags.selection.parse(cmd, p); err != nil {
+		return err
 	}
+	saveMemory()
+	if err := c.toFile(cmd); err != nil {
+		return c.in.explain(err)
+	}
+	c.in.printNotes(cmd)
 	return nil
 }
 
-func convertFile(ctx context.Context, in, out string, to convert.Format, options convert.Options, force bool) error {
-	output, err := createOutput(ctx, out, in, force)
+func outputFormat(o convert.Options, out, to string) (convert.Format, error) {
+	switch {
+	case to != "":
+		return o.ParseFormat(to)
+	case out == standardStream && isTerminal(os.Stdout):
+		return "", errors.New("a Vortex file is not for a terminal; --to names another format")
+	case out == standardStream || strings.HasSuffix(shown(out), "/"):
+		return convert.Vortex, nil
+	}
+	return o.FormatOf(shown(out))
+}
+
+func (c *conversion) toFile(cmd *cobra.Command) error {
+	ctx := cmd.Context()
+	output, err := createOutput(cmd, c.out, c.in, c.force)
 	if err != nil {
 		return err
 	}
 	defer output.Discard()
-	bar := newProgress("converting")
-	defer bar.end()
-	input, closer, err := openInput(ctx, in, options, bar)
+	input, err := c.in.openChosen(cmd, c.choose)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = closer.Close() }()
-	if err := input.Write(ctx, output, to); err != nil {
-		return fmt.Errorf("%s to %s: %w", in, out, err)
+	defer c.in.showProgressBeside(c.out, "converting")()
+	if err := input.Write(ctx, output, c.to); err != nil {
+		return fmt.Errorf("%s to %s: %w", c.in, c.out, err)
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return output.Commit()
+	return inTheWay(output.Commit(), c.out)
+}
+
+// explain makes wrong usage of an error that comes from an input whose format nothing names.
+func (in *inputs) explain(err error) error {
+	for i, location := range in.locations {
+		name := shown(location)
+		missing := errors.Is(err, fs.ErrNotExist) && path.Ext(name) != "" && !dataset.IsGlob(name) && strings.Contains(err.Error(), name)
+		if in.formats[i] == "" && (missing || errors.Is(err, errUnnamedFormat)) {
+			_, unknown := in.options.FormatOf(name)
+			return usagef("%w, or pass --from", cmp.Or(unknown, err))
+		}
+	}
+	return err
 }
 
 // saveMemory collects garbage sooner than Go does, unless GOGC is set. Most of the heap
@@ -85,26 +140,21 @@ func saveMemory() {
 	}
 }
 
-// writeFlags are the flags of convert, which bench write shares.
+// writeFlags say how a file is written, for convert and bench write.
 type writeFlags struct {
 	writing           optionsFunc[writer.Option]
 	noCompress, force bool
-	text              textFlags
 }
 
 func (f *writeFlags) addTo(cmd *cobra.Command) {
 	f.writing = declare(cmd, writeGroups)
 	cmd.Flags().BoolVar(&f.noCompress, "no-compress", false, "write arrays in the form in which they were read")
 	cmd.Flags().BoolVarP(&f.force, "force", "f", false, "replace OUT if it exists")
-	f.text.addTo(cmd)
+	onlyFor(cmd.Flags(), vortexOutput, "no-compress", "edition", "encoding", "compact", "no-checksums")
 }
 
-func (f *writeFlags) options(p *pluginSet) (convert.Options, error) {
-	o := convert.Options{Registry: p.registry, Read: p.reading, NoCompress: f.noCompress, WriteText: f.text.write}
-	var err error
-	if o.ReadText, err = f.text.readOptions(); err != nil {
-		return o, err
-	}
+func (f *writeFlags) apply(o *convert.Options, p *pluginSet) (err error) {
+	o.NoCompress = f.noCompress
 	o.Write, err = f.writing(p)
-	return o, err
+	return err
 }

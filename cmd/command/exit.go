@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -78,18 +77,4 @@ func errorLine(cmd *cobra.Command, err error) string {
 // printNote tells the user of something that is no failure.
 func printNote(cmd *cobra.Command, note string) {
 	fmt.Fprintln(cmd.ErrOrStderr(), "vortex: note:", display.Escape(inFlags(cmd, withoutSecrets(note, os.Args))))
-}
-
-// errClosedPipe says that whoever read standard output has had enough.
-var errClosedPipe = errors.New("standard output is closed")
-
-// standardOutput tells its own closed pipe from that of a socket or a plugin, which is a failure.
-type standardOutput struct{}
-
-func (standardOutput) Write(p []byte) (int, error) {
-	n, err := os.Stdout.Write(p)
-	if errors.Is(err, syscall.EPIPE) {
-		err = errClosedPipe
-	}
-	return n, err
 }

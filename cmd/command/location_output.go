@@ -4,24 +4,35 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
 
 	"github.com/vortex/vortex/compat/blob"
+	"github.com/vortex/vortex/compat/convert"
 	"github.com/vortex/vortex/internal/support/atomicfile"
 	"github.com/vortex/vortex/reader/dataset"
 	"github.com/vortex/vortex/writer"
 )
 
-// createOutput starts a file that appears when it is committed. It is never a file
-// at the location in, and replaces another only if force is set.
-func createOutput(ctx context.Context, location, in string, force bool) (writer.Destination, error) {
+// createOutput starts a file that appears when it is committed. It is never one of
+// the inputs, and replaces another only if force is set.
+func createOutput(cmd *cobra.Command, location string, in *inputs, force bool) (writer.Destination, error) {
+	if location == standardStream {
+		return streamed{cmd.OutOrStdout()}, nil
+	}
+	ctx := cmd.Context()
 	out, err := locate(ctx, location)
 	if err != nil {
 		return nil, err
 	}
-	if err := out.checkNotIn(ctx, in); err != nil {
-		return nil, err
+	for i, input := range in.locations {
+		if err := out.checkNotIn(ctx, input, in.formats[i]); err != nil {
+			return nil, err
+		}
 	}
 	var file writer.Destination
 	switch bucket, remote := out.store.(*blob.Store); {
@@ -32,11 +43,22 @@ func createOutput(ctx context.Context, location, in string, force bool) (writer.
 	default:
 		file, err = bucket.CreateNew(ctx, out.key)
 	}
-	if errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("%s exists; use --force to replace it", out)
-	}
-	return file, err
+	return file, inTheWay(err, out.String())
 }
+
+// inTheWay words the error of an output that exists, or has come to exist while it was written.
+func inTheWay(err error, name string) error {
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists; use --force to replace it", name)
+	}
+	return err
+}
+
+// streamed is an output whose bytes cannot be taken back.
+type streamed struct{ io.Writer }
+
+func (streamed) Commit() error { return nil }
+func (streamed) Discard()      {}
 
 func createLocalFile(name string, force bool) (writer.Destination, error) {
 	if existing, err := os.Stat(name); err == nil && !existing.Mode().IsRegular() {
@@ -44,7 +66,11 @@ func createLocalFile(name string, force bool) (writer.Destination, error) {
 	} else if err == nil && !force {
 		return nil, fs.ErrExist
 	}
-	file, err := atomicfile.Create(name)
+	create := atomicfile.CreateNew
+	if force {
+		create = atomicfile.Create
+	}
+	file, err := create(name)
 	if err != nil {
 		return nil, fmt.Errorf("cannot create %s: %w", name, err)
 	}
@@ -53,7 +79,10 @@ func createLocalFile(name string, force bool) (writer.Destination, error) {
 
 // checkNotIn fails if p is the file at the location in, or one of the files that it stands for.
 // What is wrong with that location itself is left for reading it to find.
-func (p place) checkNotIn(ctx context.Context, in string) error {
+func (p place) checkNotIn(ctx context.Context, in string, f convert.Format) error {
+	if in == standardStream {
+		return p.checkNotStandardInput()
+	}
 	if p.isLocal() == isURL(in) {
 		return nil
 	}
@@ -66,7 +95,8 @@ func (p place) checkNotIn(ctx context.Context, in string) error {
 		return err
 	}
 	keys, _ := dataset.Find(ctx, inputs.store, inputs.key)
-	for _, key := range keys {
+	others, _ := inputs.keys(ctx, f)
+	for _, key := range slices.Concat(keys, others) {
 		switch input := (place{inputs.store, key}); {
 		case !p.isSame(ctx, existing, input):
 		case key == inputs.key:
@@ -74,6 +104,15 @@ func (p place) checkNotIn(ctx context.Context, in string) error {
 		default:
 			return fmt.Errorf("%s is one of the files of %s", p, inputs)
 		}
+	}
+	return nil
+}
+
+func (p place) checkNotStandardInput() error {
+	in, errIn := os.Stdin.Stat()
+	out, errOut := os.Stat(p.key)
+	if p.isLocal() && errIn == nil && errOut == nil && os.SameFile(in, out) {
+		return fmt.Errorf("standard input and %s are the same file", p)
 	}
 	return nil
 }

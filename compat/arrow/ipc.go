@@ -17,6 +17,8 @@ import (
 	"github.com/vortex/vortex/internal/bridge/arrowconv"
 )
 
+const fileMagic = "ARROW1\x00\x00"
+
 // ReadIPCStream returns the records of an Arrow IPC stream.
 func ReadIPCStream(r io.Reader) (arrowarray.RecordReader, error) {
 	var stream *ipc.Reader
@@ -35,11 +37,13 @@ func ReadIPCStream(r io.Reader) (arrowarray.RecordReader, error) {
 func ReadIPCFile(r io.ReaderAt, size int64) (arrowarray.RecordReader, error) {
 	const what = "Arrow IPC file"
 	var start [4]byte
-	if _, err := r.ReadAt(start[:], 0); err == nil && string(start[:]) == "\xff\xff\xff\xff" {
+	_, err := r.ReadAt(start[:], 0)
+	// A stream starts with a mark or, before Arrow 0.15, with the length of its schema, whose last byte is 0.
+	if err == nil && (string(start[:]) == "\xff\xff\xff\xff" || start[3] == 0) {
 		return ReadIPCStream(bufio.NewReader(io.NewSectionReader(r, 0, size)))
 	}
 	var file *ipc.FileReader
-	err := arrowconv.Guard(what, func() (err error) {
+	err = arrowconv.Guard(what, func() (err error) {
 		file, err = ipc.NewFileReader(io.NewSectionReader(r, 0, size))
 		return err
 	})

@@ -2,8 +2,6 @@ package arrow
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -41,7 +39,7 @@ type Writer struct {
 	x      *array.Exec
 	schema *arrow.Schema
 	seeds  arrowconv.Exporter
-	rows   int64
+	rows   importer
 	err    error
 }
 
@@ -102,7 +100,8 @@ func newWriter(
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{file: file, x: array.NewExec(ctx, format.Limits{}), schema: schema}, nil
+	x := array.NewExec(ctx, format.Limits{})
+	return &Writer{file: file, x: x, schema: schema, rows: importer{x: x, dt: dt, use: file.Write, recycles: true}}, nil
 }
 
 // File returns the writer of the file, for its metadata and its counts of bytes.
@@ -123,7 +122,6 @@ func (w *Writer) write(record arrow.RecordBatch) error {
 	if int(record.NumCols()) != w.schema.NumFields() {
 		return format.Invalidf("a record has %d columns, and the schema %d", record.NumCols(), w.schema.NumFields())
 	}
-	step := 32 << 10 // rows at a time, so that what they import to stays in cache
 	for i, column := range record.Columns() {
 		f := w.schema.Field(i)
 		if record.ColumnName(i) != f.Name || !arrow.TypeEqual(column.DataType(), f.Type) {
@@ -132,38 +130,9 @@ func (w *Writer) write(record arrow.RecordBatch) error {
 		}
 		if hasDictionary(f.Type) {
 			w.seeds.Seed(w.x.Fork(), i, column, w.file.DType().Fields()[i].DType)
-			step = 1 << 20 // each step imports the dictionary anew
 		}
 	}
-	for start, n := 0, int(record.NumRows()); start < n; start += step {
-		if err := w.writeRows(record, start, min(n, start+step)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// writeRows halves the rows for as long as they are too much for one array.
-func (w *Writer) writeRows(record arrow.RecordBatch, start, end int) error {
-	x := w.x.Fork()
-	table, err := arrowconv.ImportRecord(x, record, start, end, w.file.DType())
-	if err == nil {
-		err = w.file.Write(table)
-		x.Release()
-		w.rows += int64(end - start)
-		return err
-	}
-	x.Release()
-	if middle := start + (end-start)/2; errors.Is(err, format.ErrLimit) && middle > start {
-		if err := w.writeRows(record, start, middle); err != nil {
-			return err
-		}
-		return w.writeRows(record, middle, end)
-	}
-	if w.rows > 0 {
-		err = fmt.Errorf("%w (counting from row %d)", err, w.rows)
-	}
-	return err
+	return w.rows.record(record)
 }
 
 // Close stores the schema and finishes the file.

@@ -1,18 +1,19 @@
-// Package convert turns a table in one format into another: Vortex files and streams,
-// Parquet, Arrow IPC, CSV, TSV and JSON Lines, in memory that does not grow with the table.
+// Package convert turns a table in one format into another: Vortex files and streams, Parquet,
+// Arrow IPC, CSV, TSV, JSON and the formats of plugins, in memory that does not grow with the table.
 //
-// [File] does it in one call. [Open] and [Input.Write] do it between any source and writer.
-// Vortex becomes Vortex without passing through Arrow, so it keeps its metadata and its
-// extension types, known or not.
+// [File] does it in one call. Otherwise [OpenAll] makes an [Input] of any files, [Input.Select]
+// chooses its rows and columns as a scan does, and [Input.Write] writes them.
 package convert
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/vortex/vortex/compat/text"
 	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/support/atomicfile"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/reader"
@@ -22,7 +23,7 @@ import (
 
 // Options tune a conversion. The zero value is ready for use.
 type Options struct {
-	// Registry has the plugins. The default is plugins.Default.
+	// Registry has the plugins. Its file formats come before those built in. The default is plugins.Default.
 	Registry *registry.Registry
 	// Read applies to Vortex input.
 	Read []reader.Option
@@ -33,7 +34,9 @@ type Options struct {
 	// ReadText and WriteText apply to CSV, TSV and JSON Lines.
 	ReadText  text.ReadOptions
 	WriteText text.WriteOptions
-	// Note, if set, hears the notes of [text.Reader.Notes].
+	// Cast gives other types to columns of the files that are opened, as [Input.Cast] does.
+	Cast []dtype.Field
+	// Note, if set, hears what the formats have to say, such as [text.Reader.Notes].
 	Note func(string)
 }
 
@@ -62,11 +65,11 @@ func (o Options) writerOptions() []writer.Option {
 // File converts the file at the path in to one at the path out, going by their
 // extensions. The output appears whole or not at all, and replaces any that is there.
 func File(ctx context.Context, in, out string, o Options) error {
-	from, err := FormatOf(in)
+	from, err := o.FormatOf(in)
 	if err != nil {
 		return err
 	}
-	to, err := FormatOf(out)
+	to, err := o.FormatOf(out)
 	if err != nil {
 		return err
 	}
@@ -86,6 +89,7 @@ func File(ctx context.Context, in, out string, o Options) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", in, err)
 	}
+	defer input.Close()
 	output, err := atomicfile.Create(out)
 	if err != nil {
 		return ioError(err)
@@ -98,8 +102,8 @@ func File(ctx context.Context, in, out string, o Options) error {
 }
 
 func ioError(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, format.ErrIO) || errors.Is(err, format.ErrCorrupt) {
+		return err
 	}
 	return fmt.Errorf("%w: %w", format.ErrIO, err)
 }

@@ -2,22 +2,14 @@ package convert
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"io"
 	"iter"
 	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
-	arrowarray "github.com/apache/arrow-go/v18/arrow/array"
-
-	vxarrow "github.com/vortex/vortex/compat/arrow"
-	"github.com/vortex/vortex/compat/parquet"
-	"github.com/vortex/vortex/compat/text"
-	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/bridge/arrowconv"
 	"github.com/vortex/vortex/reader"
+	"github.com/vortex/vortex/registry"
 )
 
 // Scanner is Vortex data that can be scanned, as a [reader.File] or a [reader.Stream] can.
@@ -28,181 +20,159 @@ type Scanner interface {
 
 // Input is a table on its way to another format. It can be read once.
 type Input struct {
-	options Options
-	dt      dtype.DType
-	// One of text, scanner and records holds the rows.
-	text      *text.Reader
+	options   Options
+	dt        dtype.DType
 	scanner   Scanner
 	selection []reader.ScanOption
-	records   arrowarray.RecordReader
-}
-
-// Open starts reading a table of the given format.
-func Open(ctx context.Context, source reader.Source, f Format, o Options) (*Input, error) {
-	o = o.withDefaults()
-	var records arrowarray.RecordReader
-	var err error
-	switch f {
-	case Vortex, VortexStream:
-		scanner, err := OpenScanner(ctx, source, f, o.readerOptions()...)
-		if err != nil {
-			return nil, err
-		}
-		return FromScan(scanner, o)
-	case Parquet:
-		records, err = parquet.Read(ctx, tunedSection{section(ctx, source), source}, source.Size())
-	case Arrow, ArrowStream:
-		records, err = vxarrow.ReadIPCFile(section(ctx, source), source.Size())
-	case CSV, TSV, JSONLines:
-		return openText(ctx, source, f, o)
-	default:
-		err = format.Unsupportedf("reading the format %q", f)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return FromRecords(records, o)
-}
-
-func openText(ctx context.Context, source reader.Source, f Format, o Options) (*Input, error) {
-	rows, err := text.NewReader(ctx, section(ctx, source), text.Format(f), o.ReadText)
-	if err != nil {
-		return nil, err
-	}
-	for _, note := range rows.Notes() {
-		o.Note(note)
-	}
-	return &Input{options: o, dt: rows.DType(), text: rows}, nil
-}
-
-// OpenScanner opens a source as a Vortex stream if f is [VortexStream], and otherwise as a Vortex file.
-func OpenScanner(ctx context.Context, source reader.Source, f Format, options ...reader.Option) (Scanner, error) {
-	if f == VortexStream {
-		return reader.NewStream(sequential(ctx, source), options...)
-	}
-	file, err := reader.New(ctx, source, options...)
-	if errors.Is(err, format.ErrNotVortex) && (f == CSV || f == TSV || f == JSONLines) {
-		err = fmt.Errorf("%w; if it is .%s as its name says, run vortex convert", err, f)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return file, nil
+	// batches, if set, are the scanner's rows as they come, for when nothing is selected.
+	batches  iter.Seq2[array.Array, error]
+	metadata map[string][]byte
+	cleanup  *cleanup
 }
 
 // FromScan returns the rows of Vortex data that the selection chooses.
 func FromScan(scanner Scanner, o Options, selection ...reader.ScanOption) (*Input, error) {
-	dt, err := scanner.ScanDType(selection...)
-	if err != nil {
-		return nil, err
-	}
-	return &Input{options: o.withDefaults(), dt: dt, scanner: scanner, selection: slices.Clip(selection)}, nil
+	in := &Input{options: o.withDefaults(), scanner: scanner, cleanup: new(cleanup)}
+	return in.Select(selection...)
 }
 
-// FromRecords returns the rows of Arrow records. Reading them releases the reader.
-func FromRecords(records arrowarray.RecordReader, o Options) (*Input, error) {
-	o = o.withDefaults()
-	dt, err := vxarrow.FromSchema(o.Registry, records.Schema())
-	if err != nil {
-		records.Release()
-		return nil, err
-	}
-	return &Input{options: o, dt: dt, records: records}, nil
+// FromContents returns the rows of a table that is held or computed by the caller.
+func FromContents(contents *registry.Contents, o Options) *Input {
+	in := &Input{options: o.withDefaults(), dt: contents.DType, metadata: contents.Metadata, cleanup: new(cleanup)}
+	in.cleanup.add(contents.Close)
+	in.batches = contents.Batches
+	in.scanner = reader.FromArrays(in.dt, in.batches, in.options.readerOptions()...)
+	return in
 }
 
 // DType returns the type of the rows.
 func (in *Input) DType() dtype.DType { return in.dt }
 
-// Records returns the rows as Arrow records. The options apply to a [reader.Table].
-func (in *Input) Records(ctx context.Context, options ...vxarrow.ScanOption) (arrowarray.RecordReader, error) {
-	if in.records != nil {
-		return in.records, nil
+// Select returns the input as it is with more options for its scan. Use the result in its place.
+func (in *Input) Select(selection ...reader.ScanOption) (*Input, error) {
+	selected := *in
+	selected.selection = slices.Concat(in.selection, selection)
+	var err error
+	if selected.dt, err = in.scanner.ScanDType(selected.selection...); err != nil {
+		return nil, err
 	}
-	if table, ok := in.scanner.(reader.Table); ok {
-		return vxarrow.Scan(ctx, table, append([]vxarrow.ScanOption{vxarrow.Select(in.selection...)}, options...)...)
+	return &selected, nil
+}
+
+// Scanner returns the rows as they are before any selection. It is a [reader.Table] if the input is Vortex files.
+func (in *Input) Scanner() Scanner { return in.scanner }
+
+// Stored returns the input with a scanner that is a [reader.Table], which knows its rows and can
+// be scanned again and at any row. Other input than Vortex files is first converted to a temporary one.
+func (in *Input) Stored(ctx context.Context) (*Input, error) {
+	if _, ok := in.scanner.(reader.Table); ok {
+		return in, nil
 	}
-	schema, err := vxarrow.ToSchema(in.dt)
+	whole := *in
+	whole.selection = nil
+	whole.options.Write, whole.options.NoCompress = everyEdition(in.options.Registry), false
+	var err error
+	if whole.dt, err = in.scanner.ScanDType(); err != nil {
+		return nil, err
+	}
+	source, err := in.cleanup.store(func(w io.Writer) error { return whole.writeFile(ctx, w) })
 	if err != nil {
 		return nil, err
 	}
-	if in.text != nil {
-		return in.textRecords(ctx, schema), nil
+	stored := *in
+	stored.batches = nil
+	if stored.scanner, err = reader.New(ctx, source, reader.Registry(in.options.Registry)); err != nil {
+		return nil, err
 	}
-	export := reader.Finish(func(x *array.Exec, a array.Array) (any, error) { return vxarrow.ToRecord(x, a, schema) })
-	return arrowconv.NewRecords(schema, func(yield func(arrow.RecordBatch, error) bool) {
-		for batch, err := range in.scanner.Scan(ctx, append(in.selection, export)...) {
+	return &stored, nil
+}
+
+// Close removes temporary files, and frees what the readers hold. [Input.Write] calls it too.
+func (in *Input) Close() { in.cleanup.run() }
+
+// arrowSchemaKey is the SchemaKey of compat/arrow, which a build may leave out.
+const arrowSchemaKey = "vortexgo.arrow_schema"
+
+// Metadata returns the entries that go with the rows: all those of one Vortex file, and otherwise the Arrow schema.
+func (in *Input) Metadata(ctx context.Context) (map[string][]byte, error) {
+	file, ok := in.scanner.(*reader.File)
+	if !ok {
+		return in.schemaEntry(ctx)
+	}
+	metadata := map[string][]byte{}
+	for _, key := range file.MetadataKeys() {
+		var err error
+		if metadata[key], err = file.Metadata(ctx, key); err != nil {
+			return nil, err
+		}
+	}
+	return metadata, nil
+}
+
+func (in *Input) schemaEntry(ctx context.Context) (map[string][]byte, error) {
+	table, ok := in.scanner.(reader.Table)
+	if !ok {
+		return in.metadata, nil
+	}
+	entry, err := table.Metadata(ctx, arrowSchemaKey)
+	if entry == nil {
+		return nil, err
+	}
+	return map[string][]byte{arrowSchemaKey: entry}, err
+}
+
+// Batches yields the selected rows, in any encoding. Each batch is valid until the next.
+// The options tune the scan, and choose neither rows nor columns.
+func (in *Input) Batches(ctx context.Context, options ...reader.ScanOption) iter.Seq2[array.Array, error] {
+	if in.batches == nil || len(in.selection) > 0 {
+		return in.scan(ctx, options, (*reader.Batch).Release)
+	}
+	return mapped(in.batches, func(a array.Array) (array.Array, error) { return a, ctx.Err() })
+}
+
+// kept yields the selected rows in batches that stay valid.
+func (in *Input) kept(ctx context.Context) iter.Seq2[array.Array, error] {
+	return in.scan(ctx, nil, func(*reader.Batch) {})
+}
+
+func (in *Input) scan(ctx context.Context, options []reader.ScanOption, done func(*reader.Batch)) iter.Seq2[array.Array, error] {
+	return func(yield func(array.Array, error) bool) {
+		for batch, err := range in.scanner.Scan(ctx, slices.Concat(options, in.selection)...) {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			if record, _ := batch.Value.(arrow.RecordBatch); !yield(record, nil) {
+			if !yield(batch.Array, nil) {
 				return
 			}
+			done(batch)
 		}
-	}), nil
-}
-
-func (in *Input) textRecords(ctx context.Context, schema *arrow.Schema) arrowarray.RecordReader {
-	return arrowconv.NewRecords(schema, func(yield func(arrow.RecordBatch, error) bool) {
-		for a, err := range in.text.Batches(ctx) {
-			var record arrow.RecordBatch
-			if err == nil {
-				record, err = vxarrow.ToRecord(array.NewExec(ctx, format.Limits{}), a, schema)
-			}
-			if !yield(record, err) || err != nil {
-				return
-			}
-		}
-	})
+	}
 }
 
 // each calls use on the rows in turn, which must keep no part of them. The options apply to a scan.
 func (in *Input) each(ctx context.Context, use func(array.Array) error, options ...reader.ScanOption) error {
-	switch {
-	case in.records != nil:
-		return in.eachRecord(ctx, use)
-	case in.text != nil:
-		return in.eachText(ctx, use)
-	}
-	for batch, err := range in.scanner.Scan(ctx, append(in.selection, options...)...) {
+	for a, err := range in.Batches(ctx, options...) {
+		if err == nil {
+			err = use(a)
+		}
 		if err != nil {
-			return err
-		}
-		if err := use(batch.Array); err != nil {
-			return err
-		}
-		batch.Release()
-	}
-	return nil
-}
-
-func (in *Input) eachText(ctx context.Context, use func(array.Array) error) error {
-	for a, err := range in.text.Batches(ctx) {
-		if err != nil {
-			return err
-		}
-		if err := use(a); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (in *Input) eachRecord(ctx context.Context, use func(array.Array) error) error {
-	const step = 32 << 10
-	defer in.records.Release()
-	return arrowconv.Each(ctx, in.records, func(record arrow.RecordBatch) error {
-		for start, n := 0, int(record.NumRows()); start < n; start += step {
-			x := array.NewExec(ctx, format.Limits{})
-			table, err := arrowconv.ImportRecord(x, record, start, min(n, start+step), in.dt)
-			if err != nil {
-				return err
+// mapped yields what f makes of each array, up to the first error.
+func mapped(arrays iter.Seq2[array.Array, error], f func(array.Array) (array.Array, error)) iter.Seq2[array.Array, error] {
+	return func(yield func(array.Array, error) bool) {
+		for a, err := range arrays {
+			if err == nil {
+				a, err = f(a)
 			}
-			if err := use(table); err != nil {
-				return err
+			if !yield(a, err) || err != nil {
+				return
 			}
-			x.Release()
 		}
-		return nil
-	})
+	}
 }

@@ -5,58 +5,58 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
+	"slices"
 
-	arrowarray "github.com/apache/arrow-go/v18/arrow/array"
-
-	vxarrow "github.com/vortex/vortex/compat/arrow"
-	"github.com/vortex/vortex/compat/parquet"
-	"github.com/vortex/vortex/compat/text"
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/internal/support/safely"
 	"github.com/vortex/vortex/reader"
+	"github.com/vortex/vortex/registry"
 	"github.com/vortex/vortex/writer"
 )
 
-// Write writes the rows to w in the given format. It does not close w.
+// Write writes the rows to w in the given format, and closes the input. It does not close w.
+// If reading fails, a format without a footer has every row up to there.
 func (in *Input) Write(ctx context.Context, w io.Writer, f Format) error {
+	defer in.Close()
+	plain, suffix := f.split()
 	buffered := bufio.NewWriterSize(w, 64<<10)
-	var err error
-	switch f {
-	case Vortex:
-		err = in.writeFile(ctx, buffered)
-	case VortexStream:
-		err = in.writeStream(ctx, buffered)
-	case Parquet:
-		// One worker keeps ahead of Parquet's writer, and more would only fill memory.
-		err = in.writeRecords(ctx, buffered, parquet.Write, reader.Concurrency(1))
-	case Arrow:
-		err = in.writeRecords(ctx, buffered, vxarrow.WriteIPCFile)
-	case ArrowStream:
-		err = in.writeRecords(ctx, buffered, vxarrow.WriteIPCStream)
-	case CSV, TSV, JSONLines, Table:
-		err = in.writeText(ctx, buffered, text.Format(f))
-	default:
-		err = format.Unsupportedf("writing the format %q", f)
-	}
+	compressed, err := compress(buffered, suffix)
 	if err != nil {
 		return err
 	}
-	return ioError(buffered.Flush())
+	switch plain {
+	case Vortex:
+		err = in.writeFile(ctx, compressed)
+	case VortexStream:
+		err = in.writeStream(ctx, compressed)
+	default:
+		err = in.writeForeign(ctx, compressed, plain)
+	}
+	if err == nil {
+		err = ioError(compressed.Close())
+	}
+	return cmp.Or(err, ioError(buffered.Flush()))
 }
 
-func (in *Input) writeRecords(
-	ctx context.Context, w io.Writer, write func(context.Context, io.Writer, arrowarray.RecordReader) error, options ...reader.ScanOption,
-) error {
+func (in *Input) writeForeign(ctx context.Context, w io.Writer, f Format) error {
+	out, ok := in.options.formatWriter(f)
+	if !ok {
+		return format.Unsupportedf("writing the format %q", f)
+	}
+	metadata, err := in.Metadata(ctx)
+	if err != nil {
+		return err
+	}
 	// Writing is slower than scanning, so small batches cost no time, and those that wait take less memory.
 	const batchBytes, fewestRows, mostRows = 2 << 20, 256, 32 << 10
 	batchRows := min(max(batchBytes/rowBytes(in.dt)&^(fewestRows-1), fewestRows), mostRows)
-	records, err := in.Records(ctx, vxarrow.Recycle(), vxarrow.Select(append(options, reader.BatchRows(batchRows))...))
-	if err != nil {
-		return err
-	}
-	defer records.Release()
-	return write(ctx, w, records)
+	contents := &registry.Contents{DType: in.dt, Batches: in.Batches(ctx, reader.BatchRows(batchRows)), Metadata: metadata}
+	return safely.Do(func() error {
+		return out.Write(ctx, registry.FormatOutput{Writer: w, Registry: in.options.Registry, Note: in.options.Note}, contents)
+	})
 }
 
 // rowBytes returns about what a value takes in Arrow.
@@ -75,17 +75,6 @@ func rowBytes(dt dtype.DType) int {
 	return min(max(size, 1), plenty)
 }
 
-func (in *Input) writeText(ctx context.Context, w io.Writer, f text.Format) error {
-	out, err := text.NewWriter(ctx, w, f, in.dt, in.options.WriteText)
-	if err != nil {
-		return err
-	}
-	if err := in.each(ctx, out.Write); err != nil {
-		return err
-	}
-	return out.Close()
-}
-
 func (in *Input) writeStream(ctx context.Context, w io.Writer) error {
 	out, err := writer.NewStream(ctx, w, in.dt, in.options.writerOptions()...)
 	if err != nil {
@@ -98,21 +87,15 @@ func (in *Input) writeStream(ctx context.Context, w io.Writer) error {
 }
 
 func (in *Input) writeFile(ctx context.Context, w io.Writer) error {
-	if in.records != nil {
-		defer in.records.Release()
-		return vxarrow.Write(ctx, w, in.records, vxarrow.Registry(in.options.Registry), vxarrow.With(in.options.writerOptions()...))
-	}
 	out, err := writer.New(ctx, w, in.dt, in.options.writerOptions()...)
 	if err != nil {
 		return err
 	}
 	defer out.Abort()
-	file, isFile := in.scanner.(*reader.File)
-	if isFile {
-		if err := copyMetadata(ctx, out, file); err != nil {
-			return err
-		}
+	if err := in.copyMetadata(ctx, out); err != nil {
+		return err
 	}
+	_, isFile := in.scanner.(*reader.File)
 	switch {
 	case !in.options.NoCompress:
 		err = in.each(ctx, out.Write)
@@ -146,15 +129,27 @@ func (in *Input) copyColumns(ctx context.Context, out *writer.Writer) error {
 	return nil
 }
 
-func copyMetadata(ctx context.Context, out *writer.Writer, file *reader.File) error {
-	for _, key := range file.MetadataKeys() {
-		value, err := file.Metadata(ctx, key)
-		if err != nil {
-			return err
-		}
-		if err := out.SetMetadata(key, value); err != nil {
+func (in *Input) copyMetadata(ctx context.Context, out *writer.Writer) error {
+	metadata, err := in.Metadata(ctx)
+	if err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(metadata)) {
+		if err := out.SetMetadata(key, metadata[key]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// everyEdition returns the options of a temporary file, which only this program reads and which must hold any type.
+func everyEdition(r *registry.Registry) []writer.Option {
+	var families []string
+	for _, p := range r.Plugins() {
+		for _, edition := range p.Editions {
+			families = append(families, edition.Family())
+		}
+	}
+	slices.Sort(families)
+	return []writer.Option{writer.Editions(slices.Compact(families)...), writer.NoChecksums()}
 }

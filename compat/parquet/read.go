@@ -40,7 +40,11 @@ func Read(ctx context.Context, r io.ReaderAt, size int64) (arrowarray.RecordRead
 	if tuned, ok := r.(interface{ IO() reader.IOSettings }); ok {
 		s.tuning = tuned.IO()
 	}
-	if err := arrowconv.Guard(kind, func() error { return s.open(io.NewSectionReader(r, 0, size)) }); err != nil {
+	return s.records(ctx, io.NewSectionReader(r, 0, size))
+}
+
+func (s *source) records(ctx context.Context, r *io.SectionReader) (arrowarray.RecordReader, error) {
+	if err := arrowconv.Guard(kind, func() error { return s.open(r) }); err != nil {
 		return nil, err
 	}
 	return arrowconv.NewRecords(s.schema, func(yield func(arrow.RecordBatch, error) bool) {

@@ -21,6 +21,9 @@ type ReadOptions struct {
 	// DateOrder settles dates such as 03/04/2024, and admits years of two digits. (--date-order)
 	DateOrder DateOrder
 
+	// Charset names the encoding of text that is not UTF-8, as in "latin1" or "shift_jis".
+	Charset string
+
 	// The rest apply to CSV and TSV only.
 
 	// Delimiter separates the cells. (--delimiter)
@@ -32,7 +35,9 @@ type ReadOptions struct {
 	// NoHeader takes the first row for values, and names the columns column_1, column_2 and so on. (--no-header)
 	NoHeader bool
 	// Null is a cell that is null in any column, unless it is quoted. (--null)
-	Null string
+	Null                    string
+	Quote, Escape           byte
+	NoQuotes, KeepEmptyRows bool
 }
 
 // Validate reports options that make no sense.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -23,6 +24,13 @@ func newDelimitedStyle(f Format, columns []dtype.Field, o WriteOptions) (*delimi
 	s, special := &delimitedStyle{WriteOptions: o, delimiter: ',', columns: columns}, "\"\r\n"+delimiters
 	if f == TSV {
 		s.delimiter, special = '\t', "\"\r\n\t"
+	}
+	if o.Delimiter != 0 {
+		// Numbers and times are written without quotes, so the delimiter must not be part of one.
+		if c := o.Delimiter; c > '~' || isDigit(c) || unicode.IsLetter(rune(c)) || strings.IndexByte("\" \r\n.:+-", c) >= 0 {
+			return nil, format.Invalidf("%q cannot be the delimiter of what is written", c)
+		}
+		s.delimiter, special = o.Delimiter, special+string(rune(o.Delimiter))
 	}
 	if strings.ContainsAny(o.Null, special) {
 		return nil, format.Invalidf("the text of a null, %q, cannot hold a quote, a delimiter or a line end", o.Null)

@@ -17,6 +17,8 @@ type WriteOptions struct {
 	Null string
 	// EscapeFormulas puts an apostrophe before text that a spreadsheet would take for a formula.
 	EscapeFormulas bool
+	// Delimiter separates the cells, in place of a comma or a tab.
+	Delimiter byte
 }
 
 // style is how one format lays out its lines.
@@ -112,7 +114,9 @@ func (w *Writer) flush() error {
 }
 
 // Close writes the last rows. It does not close the underlying writer.
-func (w *Writer) Close() error {
+func (w *Writer) Close() error { return w.flushAll() }
+
+func (w *Writer) flushAll() error {
 	w.pending = w.style.finish(w.pending)
 	return w.flush()
 }

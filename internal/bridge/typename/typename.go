@@ -134,6 +134,8 @@ func temporalType(name, unitName, zone string) (dtype.DType, error) {
 	switch {
 	case unit > temporal.Days:
 		return dtype.DType{}, format.Invalidf("%q is none of the units days, s, ms, us and ns", unitName)
+	case name == "timestamp" && zone != "" && !temporal.IsZone(zone):
+		return dtype.DType{}, format.Invalidf("%q is no time zone: name one such as UTC, Europe/Oslo or +01:00", zone)
 	case name == "timestamp":
 		return temporal.Timestamp(unit, zone)
 	case zone != "":

@@ -1,0 +1,222 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vortex/vortex/compat/blob"
+	"github.com/vortex/vortex/compat/convert"
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/reader"
+	"github.com/vortex/vortex/reader/dataset"
+)
+
+// inputFlags say how the locations given as IN are read. Every command that takes any format has them.
+type inputFlags struct {
+	from string
+	text textFlags
+}
+
+func (f *inputFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.from, "from", "", "read as `FORMAT` what has no telling extension, as in csv or jsonl.gz")
+	completeFlag(cmd, "from", convert.Options{}.FormatNames()...)
+	f.text.addTo(cmd)
+}
+
+// inputs are the locations that make one table.
+type inputs struct {
+	locations []string
+	// formats has that of each location, or "" if nothing names one.
+	formats []convert.Format
+	options convert.Options
+	meter   meter
+	notes   []string
+}
+
+// inputs checks the flags against the locations. It opens nothing.
+func (f *inputFlags) inputs(cmd *cobra.Command, locations []string, p *pluginSet) (*inputs, error) {
+	in := &inputs{locations: locations, formats: make([]convert.Format, len(locations))}
+	in.options = convert.Options{Registry: p.registry, Read: p.reading, Note: func(note string) { in.notes = append(in.notes, note) }}
+	if i := slices.Index(locations, standardStream); i >= 0 && slices.Contains(locations[i+1:], standardStream) {
+		return nil, usagef("standard input can be read only once")
+	}
+	for i, location := range locations {
+		in.formats[i], _ = in.options.FormatOf(shown(location))
+	}
+	if cmd.Flags().Changed("from") {
+		from, err := in.options.ParseFormat(f.from)
+		if err != nil {
+			return nil, usagef("--from: %w", err)
+		}
+		// If every location has an extension, the flag can only mean to overrule them.
+		overrules := !slices.Contains(in.formats, "")
+		for i := range in.formats {
+			if overrules || in.formats[i] == "" {
+				in.formats[i] = from
+			}
+		}
+	}
+	return in, f.text.apply(&in.options, in.formats)
+}
+
+// printNotes prints what the formats had to say.
+func (in *inputs) printNotes(cmd *cobra.Command) {
+	for _, note := range in.notes {
+		printNote(cmd, note)
+	}
+	in.notes = nil
+}
+
+// String names the inputs in a message.
+func (in *inputs) String() string {
+	name := in.locations[0]
+	if name == standardStream {
+		name = "standard input"
+	}
+	if len(in.locations) > 1 {
+		return fmt.Sprintf("%s and %d more", name, len(in.locations)-1)
+	}
+	return name
+}
+
+// open returns all the inputs as one table.
+func (in *inputs) open(ctx context.Context) (*convert.Input, error) {
+	var sources []convert.Source
+	for i, location := range in.locations {
+		found, err := in.find(ctx, location, in.formats[i])
+		if err != nil {
+			return nil, err
+		}
+		if found.union != nil {
+			return in.openUnion(ctx, *found.union)
+		}
+		sources = append(sources, found.sources...)
+	}
+	input, err := convert.OpenAll(ctx, sources, in.options)
+	if errors.Is(err, format.ErrNotVortex) && slices.Contains(in.formats, "") {
+		err = fmt.Errorf("%w; %w", err, errUnnamedFormat)
+	}
+	if err != nil && len(sources) == 1 {
+		err = fmt.Errorf("%s: %w", sources[0].Name, err)
+	}
+	return input, err
+}
+
+var errUnnamedFormat = errors.New("--from names another format")
+
+func (in *inputs) openUnion(ctx context.Context, p place) (*convert.Input, error) {
+	union, err := dataset.Open(ctx, meteredStore{p.store, &in.meter}, p.key, in.options.Read...)
+	if err != nil {
+		return nil, err
+	}
+	input, err := convert.FromScan(union, in.options)
+	if err != nil {
+		return nil, err
+	}
+	return input.Cast(ctx, in.options.Cast)
+}
+
+// found is what a location stands for: some files, or a folder of Vortex files that is the only input.
+type found struct {
+	sources []convert.Source
+	union   *place
+}
+
+func (in *inputs) find(ctx context.Context, location string, f convert.Format) (found, error) {
+	one := convert.Source{Name: shown(location), Format: cmp.Or(f, convert.Vortex)}
+	if location == standardStream {
+		one.Name, one.Pipe = "standard input", in.pipe(ctx, func(w io.Writer) error { return copyFrom(w, os.Stdin) })
+		return found{sources: []convert.Source{one}}, nil
+	}
+	p, err := locate(ctx, location)
+	if err != nil {
+		return found{}, err
+	}
+	source, err := p.openFile(ctx)
+	switch {
+	case err == nil:
+		source = in.meter.watch(source)
+		one.Open = func(context.Context) (reader.Source, error) { return source, nil }
+	case errors.Is(err, errPipe):
+		one.Pipe = in.pipe(ctx, func(w io.Writer) error { return copyFile(w, location) })
+	case errors.Is(err, blob.ErrNoRanges):
+		server, _ := p.store.(*blob.Store)
+		one.Pipe = in.pipe(ctx, func(w io.Writer) error { return server.Download(ctx, p.key, w) })
+	case p.mayBeMany(err):
+		return in.findMany(ctx, p, f)
+	default:
+		return found{}, err
+	}
+	return found{sources: []convert.Source{one}}, nil
+}
+
+// findMany returns the files of a folder, a prefix or a glob.
+func (in *inputs) findMany(ctx context.Context, p place, f convert.Format) (found, error) {
+	keys, err := p.keys(ctx, f)
+	if err != nil {
+		return found{}, err
+	}
+	store := meteredStore{p.store, &in.meter}
+	sources := make([]convert.Source, len(keys))
+	allVortex := true
+	for i, key := range keys {
+		own, _ := in.options.FormatOf(key)
+		sources[i] = convert.Source{
+			Name: store.Name(key), Format: cmp.Or(f, own, convert.Vortex),
+			Open: func(ctx context.Context) (reader.Source, error) { return store.Open(ctx, key) },
+		}
+		if own.Plain() == f.Plain() && f != "" {
+			sources[i].Format = own // some may be compressed
+		}
+		allVortex = allVortex && sources[i].Format == convert.Vortex
+	}
+	if allVortex && len(in.locations) == 1 {
+		return found{union: &p}, nil
+	}
+	return found{sources: sources}, nil
+}
+
+// keys returns the files that a place stands for. Those of a folder are the ones of the given format.
+func (p place) keys(ctx context.Context, f convert.Format) ([]string, error) {
+	keys, err := dataset.Find(ctx, p.store, p.key)
+	if f == "" || f == convert.Vortex {
+		return keys, err
+	}
+	if !dataset.IsGlob(p.key) && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+		keys, err = dataset.Find(ctx, p.store, path.Join(p.key, "**", "*."+string(f.Plain())+"{,.gz,.zst}"))
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: no .%s files found", p, f.Plain())
+	}
+	return keys, err
+}
+
+func (in *inputs) pipe(ctx context.Context, write func(io.Writer) error) io.Reader {
+	in.meter.unsized.Store(true)
+	return meteredPipe{pipeOf(ctx, write), &in.meter}
+}
+
+func copyFile(w io.Writer, name string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	return copyFrom(w, file)
+}
+
+func copyFrom(w io.Writer, file *os.File) error {
+	if _, err := io.Copy(w, file); err != nil {
+		return fmt.Errorf("%w: %w", format.ErrIO, err)
+	}
+	return nil
+}
