@@ -27,6 +27,8 @@ var (
 	ErrInvalid = errors.New("invalid input")
 	// ErrIO reports a failed read or write. The error also wraps its cause.
 	ErrIO = errors.New("I/O failure")
+	// ErrKey reports an encrypted column whose key is missing or wrong, or a column in the clear that had to be encrypted.
+	ErrKey = errors.New("encryption")
 	// ErrPlugin reports a plugin that panicked, died, hung or broke its contract.
 	ErrPlugin = errors.New("plugin failure")
 )

@@ -3,6 +3,7 @@ package plugins
 import (
 	"github.com/vortex/vortex/plugins/layout/chunked"
 	"github.com/vortex/vortex/plugins/layout/dict"
+	"github.com/vortex/vortex/plugins/layout/encrypted"
 	"github.com/vortex/vortex/plugins/layout/flat"
 	"github.com/vortex/vortex/plugins/layout/indexed"
 	"github.com/vortex/vortex/plugins/layout/list"
@@ -13,5 +14,8 @@ import (
 
 // layouts returns the layouts.
 func layouts() []registry.Plugin {
-	return []registry.Plugin{flat.Plugin(), chunked.Plugin(), structs.Plugin(), dict.Plugin(), zoned.Plugin(), list.Plugin(), indexed.Plugin()}
+	return []registry.Plugin{
+		flat.Plugin(), chunked.Plugin(), structs.Plugin(), dict.Plugin(), zoned.Plugin(), list.Plugin(), indexed.Plugin(),
+		encrypted.Plugin(encrypted.Config{}),
+	}
 }

@@ -19,7 +19,7 @@ func Default() *registry.Registry { return builtIn().Clone() }
 
 var builtIn = sync.OnceValue(func() *registry.Registry {
 	all := []registry.Plugin{{Name: "editions", Editions: format.Editions()}, canonical.Plugin(), dict.Plugin(), decimal.Plugin(), decimal.WidenPlugin()}
-	for _, group := range [][]registry.Plugin{numbers(), texts(), layouts(), extTypes(), {function.Plugin()}} {
+	for _, group := range [][]registry.Plugin{numbers(), texts(), layouts(), indexes(), extTypes(), {function.Plugin()}} {
 		all = append(all, group...)
 	}
 	r, err := registry.New(all...)

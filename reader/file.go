@@ -187,8 +187,8 @@ func (f *File) resolve() error {
 	if stored.Kind() == dtype.KindStruct {
 		columns = len(stored.Fields())
 	}
-	f.root, f.stats = layout.Open(f.registry, parsed.Layout, stored), container.DecodeStatistics(parsed.Statistics, columns)
-	return nil
+	f.root, f.stats = layout.Open(f.layouts(), parsed.Layout, stored), container.DecodeStatistics(parsed.Statistics, columns)
+	return f.checkEncrypted()
 }
 
 // restoreNames gives the fields of the dtypes the names that the writer's caller gave them, which repeat.

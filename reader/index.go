@@ -58,18 +58,19 @@ func (f *File) indexedColumn(name string) (*column, error) {
 	return f.column(path), nil
 }
 
-// errTransformsHidden is for an index that scans have to do without.
-var errTransformsHidden = format.Unsupportedf("an index whose transforms lie beneath a layout that is not transparent")
+// errUnlikeColumn is for an index that scans have to do without.
+var errUnlikeColumn = format.Unsupportedf("an index that is not encrypted or transformed as its column is")
 
 // storedIndex returns the segment of a part of an index of c, with the transforms of the column in those rows.
 func (f *File) storedIndex(c *column, part container.Index) (stored, error) {
 	s := stored{Span: f.footer.parsed.Segments[part.Segment], Transforms: container.Transforms{Handle: part.Handle, Index: part.Label()}}
-	end := part.Start + part.Rows
+	end, deepest := part.Start+part.Rows, 0
 	for _, p := range c.over(part.Start, end) {
 		err := fields.Covering(p.Node, part.Start, end, func(n *layout.Node) error {
 			if n.Start <= part.Start && end <= n.End {
 				s.Chain = n.Transforms()
 			}
+			deepest = max(deepest, len(n.Transforms()))
 			_, err := n.Layout()
 			return err
 		})
@@ -77,8 +78,8 @@ func (f *File) storedIndex(c *column, part container.Index) (stored, error) {
 			return s, err
 		}
 	}
-	if len(s.Chain) != part.Transforms {
-		return s, errTransformsHidden
+	if len(s.Chain) != part.Transforms || deepest != part.Transforms {
+		return s, errUnlikeColumn
 	}
 	return s, nil
 }
@@ -225,7 +226,7 @@ func (p *indexProber) ask(u *usableIndex, c *expr.Condition, rows array.Rows) (a
 func (p *indexProber) probe(u *usableIndex, part *indexPart, c *expr.Condition, rows array.Rows) (_ array.Rows, err error) {
 	if part.opened == nil {
 		part.opened, err = p.src.file.openIndex(p.src.reading.Context(), p.tested[c.Column()], part.Index, &p.src.usage)
-		if errors.Is(err, errTransformsHidden) {
+		if errors.Is(err, errUnlikeColumn) {
 			return rows, nil
 		}
 		if err != nil {

@@ -3,6 +3,7 @@ package reader
 import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/plugins"
+	"github.com/vortex/vortex/plugins/layout/encrypted"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -16,6 +17,9 @@ type config struct {
 	mapped   bool
 	io       *IOSettings
 	footer   *Footer
+
+	encryption      encrypted.Config
+	mustBeEncrypted []string
 }
 
 func newConfig(opts []Option) config {

@@ -7,7 +7,9 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/scalar"
+	"github.com/vortex/vortex/internal/file/fields"
 	"github.com/vortex/vortex/internal/file/retype"
+	"github.com/vortex/vortex/plugins/layout/encrypted"
 )
 
 // Statistics returns what the footer says of a column, which is named as for [Columns].
@@ -38,6 +40,12 @@ func (f *File) fileStats(c *column) *compute.Stats {
 	}
 	if slices.ContainsFunc(steps, func(step int) bool { return step != expr.IntoStorage }) || !retype.SameStorage(dt, c.DType) {
 		return nil
+	}
+	// We write none for an encrypted column, and nothing would vouch for them.
+	if len(f.mustBeEncrypted) > 0 {
+		if sealed, _ := fields.Topmost(c.parts[0].Node, encrypted.ID); sealed != nil {
+			return nil
+		}
 	}
 	stats := f.stats.Column(index, dt, f.NumRows())
 	if !dt.Storage().IsBytes() {

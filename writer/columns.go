@@ -27,7 +27,10 @@ func (o columnOption) isScheme() bool { return o.what == schemeChoice }
 type columnChoices struct {
 	// name is the column as the caller spelled it, and what one of the choices.
 	name, what string
+	path       []string
 	scheme     *registry.Scheme
+	// keyID, if not empty, encrypts the column.
+	keyID string
 	// stack replaces the stages of the column and its fields, and top goes above those of the column alone.
 	stack, top []registry.LayoutWriter
 }
@@ -99,7 +102,7 @@ func (p *plan) choose(dt dtype.DType) error {
 		if err != nil {
 			return fmt.Errorf("column %q: %w", o.column, err)
 		}
-		choices.name, choices.what = o.column, o.what
+		choices.name, choices.what, choices.path = o.column, o.what, path
 		p.columns[pathKey(path)] = choices
 	}
 	return nil

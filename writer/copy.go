@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,10 +65,13 @@ type copier struct {
 	// kept are the parts of indexes that come along, and missing the indexes to build.
 	kept    []container.Index
 	missing []indexChoice
+	// rewrapped has the ID of the new key of encrypted nodes.
+	rewrapped map[*layout.Tree]string
+	moves     []segmentMove
 }
 
 func (w *Writer) planCopy(file *reader.File) (*copier, error) {
-	c := &copier{w: w, file: file, source: container.SourceOf(file)}
+	c := &copier{w: w, file: file, source: container.SourceOf(file), rewrapped: map[*layout.Tree]string{}}
 	if err := c.findColumns(); err != nil {
 		return nil, err
 	}
@@ -107,7 +111,8 @@ func (c *copier) findColumns() error {
 				nodes = append(nodes, part.Node)
 				continue
 			}
-			if c.columns = nil; whole {
+			c.columns = nil
+			if whole {
 				return nil
 			}
 			return cannotCopy("column %q is not stored on its own", want.Name)
@@ -122,6 +127,12 @@ func (c *copier) checkOptions() error {
 	for _, choices := range c.w.plan.columns {
 		if len(choices.top) > 0 {
 			return cannotCopy("column %q has to pass through the stage %s", choices.name, choices.top[0].Name)
+		}
+		if choices.keyID == "" {
+			continue
+		}
+		if err := c.planRewrap(choices); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -228,36 +239,42 @@ type segmentMove struct {
 }
 
 func (c *copier) movePiece() (p piece, err error) {
-	var moves []segmentMove
-	convert := func(n *layout.Node, name string) *layout.Written {
-		c.w.opened++
-		return c.convert(n.Stored, n, &column{path: []string{name}, order: c.w.opened}, kindRows, &moves)
-	}
 	p.root = &layout.Written{ID: structID, Len: int(c.file.NumRows())}
 	if c.columns == nil {
-		p.root = convert(c.file.Layout(), "")
+		if p.root, err = c.convertColumn(c.file.Layout(), ""); err != nil {
+			return p, err
+		}
 	}
 	for i, f := range columnFields(c.w.dt) {
 		var parts []*layout.Written
 		if c.columns != nil {
-			for _, n := range c.columns[i] {
-				parts = append(parts, convert(n, f.Name))
+			parts = make([]*layout.Written, len(c.columns[i]))
+			for j, n := range c.columns[i] {
+				if parts[j], err = c.convertColumn(n, f.Name); err != nil {
+					return p, err
+				}
 			}
 			p.root.Children = append(p.root.Children, chunked.Join(parts))
 		}
 		p.columns, p.stats = append(p.columns, parts), append(p.stats, c.stats(f))
 	}
-	if err := c.w.rewrap(p.root); err != nil {
-		return p, err
-	}
 	// In the file's own order, reading is sequential and neighbours stay neighbours.
-	slices.SortStableFunc(moves, func(a, b segmentMove) int { return int(a.number) - int(b.number) })
-	for _, m := range moves {
+	slices.SortStableFunc(c.moves, func(a, b segmentMove) int { return cmp.Compare(a.number, b.number) })
+	for _, m := range c.moves {
 		if *m.handle, err = c.move(m.number, m.column, m.kind, m.isArray); err != nil {
 			return p, err
 		}
 	}
 	return p, nil
+}
+
+func (c *copier) convertColumn(n *layout.Node, name string) (*layout.Written, error) {
+	c.w.opened++
+	written, err := c.convert(n.Stored, n, &column{path: []string{name}, order: c.w.opened}, kindRows)
+	if err != nil {
+		return nil, fmt.Errorf("column %q: %w", name, err)
+	}
+	return written, nil
 }
 
 func (c *copier) stats(f dtype.Field) compute.Stats {
@@ -268,9 +285,13 @@ func (c *copier) stats(f dtype.Field) compute.Stats {
 	return stats
 }
 
-// convert returns a stored layout as a new one, and adds its segments to moves. N is its node, if a plugin has opened it.
-func (c *copier) convert(t *layout.Tree, n *layout.Node, of *column, kind segmentKind, moves *[]segmentMove) *layout.Written {
-	written := &layout.Written{ID: t.ID, Len: t.Len, Metadata: t.Metadata, Segments: make([]uint32, len(t.Segments))}
+// convert returns a stored layout as a new one, and notes its segments. N is its node, if a plugin has opened it.
+func (c *copier) convert(t *layout.Tree, n *layout.Node, of *column, kind segmentKind) (*layout.Written, error) {
+	metadata, err := c.metadataOf(t)
+	if err != nil {
+		return nil, err
+	}
+	written := &layout.Written{ID: t.ID, Len: t.Len, Metadata: metadata, Segments: make([]uint32, len(t.Segments))}
 	c.w.copiedLayouts[written] = true
 	transformed := n != nil && len(n.Transforms()) > 0
 	if t.ID == "vortex.flat" && !transformed {
@@ -283,7 +304,7 @@ func (c *copier) convert(t *layout.Tree, n *layout.Node, of *column, kind segmen
 		kind = max(kind, kindAside)
 	}
 	for i, number := range t.Segments {
-		*moves = append(*moves, segmentMove{number, &written.Segments[i], of, kind, !transformed})
+		c.moves = append(c.moves, segmentMove{number, &written.Segments[i], of, kind, !transformed})
 	}
 	opened := map[*layout.Tree]*layout.Node{}
 	if n != nil {
@@ -292,9 +313,13 @@ func (c *copier) convert(t *layout.Tree, n *layout.Node, of *column, kind segmen
 		}
 	}
 	for _, child := range t.Children {
-		written.Children = append(written.Children, c.convert(child, opened[child], of, kind, moves))
+		converted, err := c.convert(child, opened[child], of, kind)
+		if err != nil {
+			return nil, err
+		}
+		written.Children = append(written.Children, converted)
 	}
-	return written
+	return written, nil
 }
 
 // move reads a segment in the background, and writes it with the numbers that its IDs have in the new file.
@@ -314,5 +339,3 @@ func (c *copier) move(number uint32, of *column, kind segmentKind, isArray bool)
 	}
 	return c.w.pipeline.submit(j)
 }
-
-func (w *Writer) rewrap(*layout.Written) error { return nil }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/plugins"
+	"github.com/vortex/vortex/plugins/layout/encrypted"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -28,6 +29,7 @@ type config struct {
 
 	columnOptions           []columnOption
 	indexes, droppedIndexes []indexOption
+	encryption              encrypted.Config
 }
 
 func newConfig(opts []Option) (*config, error) {

@@ -29,6 +29,8 @@ import (
 //	date, time     a time.Time at midnight as a date; a time.Duration as a time of day
 //	uuid           any [16]byte as a uuid
 //	scheme=NAME    as [Scheme]
+//	index=KIND     as [Index]; it may be repeated
+//	encrypt=KEY_ID as [Encrypt]
 //	storage        when reading, the storage of an extension column
 func Save[T any](ctx context.Context, path string, rows []T, opts ...Option) error {
 	w, err := CreateRows[T](ctx, path, opts...)
@@ -65,9 +67,7 @@ func newRows[T any](opts []Option, open func(dtype.DType, []Option) (*Writer, er
 	if err != nil {
 		return nil, err
 	}
-	var tagged []Option
-	shape.Schemes(func(column, scheme string) { tagged = append(tagged, Scheme(column, scheme)) })
-	w, err := open(shape.DType, append(tagged, opts...))
+	w, err := open(shape.DType, append(taggedOptions(shape), opts...))
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/internal/file/container"
+	"github.com/vortex/vortex/plugins/layout/encrypted"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -55,6 +56,9 @@ func (w *Writer) openColumn(parent stage, path []string, dt dtype.DType) (layout
 		c.fieldStack = choices.stack
 	}
 	c.stack = slices.Concat(choices.top, c.fieldStack)
+	if choices.keyID != "" {
+		c.stack = slices.Insert(c.stack, 0, encrypted.Stage(w.plan.encryption, choices.keyID))
+	}
 	// A stage that opens a column again for each chunk may give each its own transform.
 	_, again := w.columns[key]
 	c.transformsDiffer = again && len(c.transforms) > 0 || parent.column.transformsDiffer

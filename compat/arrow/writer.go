@@ -3,6 +3,7 @@ package arrow
 import (
 	"context"
 	"io"
+	"maps"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	arrowarray "github.com/apache/arrow-go/v18/arrow/array"
@@ -141,7 +142,10 @@ func (w *Writer) Close() error {
 		return w.err
 	}
 	defer w.file.Abort()
-	entry, err := marshalEntry(w.schema, w.seeds.Categories)
+	// The entry is in the clear.
+	categories := maps.Clone(w.seeds.Categories)
+	maps.DeleteFunc(categories, func(i int, _ arrowconv.Categories) bool { return w.file.Encrypts(w.schema.Field(i).Name) })
+	entry, err := marshalEntry(w.schema, categories)
 	if err != nil {
 		return err
 	}

@@ -6,9 +6,12 @@
 package index
 
 import (
+	"golang.org/x/sync/errgroup"
+
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/expr"
+	"github.com/vortex/vortex/internal/support/safely"
 )
 
 // NewBuilderFunc starts one part of an index of a column of dt. It refuses a dtype that it cannot index.
@@ -25,7 +28,7 @@ type Builder interface {
 
 // ProbeFunc returns those of rows, which count from the start of the part, that may satisfy c. It never drops
 // one that does: a condition that it does not understand leaves rows as they are. Its input may be damaged,
-// and many goroutines call it at once. [layout.KeepZones] turns an answer for each zone into rows.
+// and many goroutines call it at once. layout.KeepZones turns an answer for each zone into rows.
 type ProbeFunc func(x *array.Exec, part *Part, c *expr.Condition, rows array.Rows) (array.Rows, error)
 
 // Part is one stored part of an index.
@@ -44,3 +47,27 @@ type Part struct {
 
 // Zones returns the number of zones.
 func (p *Part) Zones() int { return (p.Rows + p.ZoneRows - 1) / p.ZoneRows }
+
+// Span is the bytes of a part from Start up to End.
+type Span struct{ Start, End int }
+
+// ReadAll is Read of several spans at once, which over a network takes about as long as one.
+func (p *Part) ReadAll(spans []Span) ([][]byte, error) {
+	const atOnce = 16
+	fetched := make([][]byte, len(spans))
+	var reads errgroup.Group
+	reads.SetLimit(atOnce)
+	for i, span := range spans {
+		read := func() error {
+			return safely.Do(func() (err error) {
+				fetched[i], err = p.Read(span.Start, span.End)
+				return err
+			})
+		}
+		if len(spans) == 1 {
+			return fetched, read()
+		}
+		reads.Go(read)
+	}
+	return fetched, reads.Wait()
+}

@@ -53,9 +53,9 @@ const (
 
 type field struct {
 	*Shape
-	name   string
-	offset uintptr
-	scheme string
+	name    string
+	offset  uintptr
+	choices Choices
 }
 
 var shapes sync.Map // by reflect.Type
@@ -208,20 +208,19 @@ func (s *Shape) addField(f reflect.StructField, options tag, offset uintptr, wit
 	if slices.ContainsFunc(s.fields, func(other field) bool { return other.name == name }) {
 		return format.Invalidf("two fields are named %q", name)
 	}
-	s.fields = append(s.fields, field{shape, name, offset, options.scheme})
+	s.fields = append(s.fields, field{shape, name, offset, options.Choices})
 	return nil
 }
 
-// Schemes calls visit with each column that a tag chose a scheme for.
-func (s *Shape) Schemes(visit func(column, scheme string)) {
-	if s.kind == kindPointer {
-		s.elem.Schemes(visit)
+// EachField calls visit with the path of each field, at any depth, and what its tag has chosen. InList says
+// that the field is within a list or a map.
+func (s *Shape) EachField(visit func(path []string, inList bool, c Choices)) {
+	if s.elem != nil && s.kind != kindExtension {
+		s.elem.EachField(func(path []string, inList bool, c Choices) { visit(path, inList || s.kind != kindPointer, c) })
 	}
 	for _, f := range s.fields {
-		if f.scheme != "" {
-			visit(f.name, f.scheme)
-		}
-		f.Schemes(func(column, scheme string) { visit(f.name+"."+column, scheme) })
+		visit([]string{f.name}, false, f.choices)
+		f.EachField(func(path []string, inList bool, c Choices) { visit(append([]string{f.name}, path...), inList, c) })
 	}
 }
 

@@ -12,11 +12,18 @@ import (
 
 // tag is a field's `vortex:"name,option,..."`.
 type tag struct {
-	name, scheme, zone             string
+	Choices
+	name, zone                     string
 	decimal                        dtype.DType
 	unit                           temporal.Unit
 	hasUnit, hasZone               bool
 	date, timeOfDay, uuid, storage bool
+}
+
+// Choices is what a tag asks of the writer for its column.
+type Choices struct {
+	Scheme, KeyID string
+	Indexes       []string
 }
 
 var (
@@ -41,7 +48,11 @@ func parseTag(text string) (t tag, err error) {
 		case isUnit:
 			t.unit, t.hasUnit = unit, true
 		case key == "scheme" && value != "":
-			t.scheme = value
+			t.Scheme = value
+		case key == "index" && value != "":
+			t.Indexes = append(t.Indexes, value)
+		case key == "encrypt" && value != "":
+			t.KeyID = value
 		case key == "zone" && hasValue:
 			t.zone, t.hasZone = value, true
 		case notDecimal == nil:
@@ -49,7 +60,7 @@ func parseTag(text string) (t tag, err error) {
 				return t, err
 			}
 		default:
-			return t, format.Invalidf("unknown tag option %q (known: decimal(P,S), s, ms, us, ns, zone=Z, date, time, uuid, scheme=S, storage)", option)
+			return t, format.Invalidf("unknown tag option %q (known: decimal(P,S), s, ms, us, ns, zone=Z, date, time, uuid, scheme=S, index=I, encrypt=KEY_ID, storage)", option)
 		}
 	}
 	return t, nil

@@ -4,6 +4,7 @@ package fields
 import (
 	"slices"
 
+	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/layout"
 )
 
@@ -60,4 +61,19 @@ func Covering(n *layout.Node, start, end int, visit func(*layout.Node) error) er
 		}
 	}
 	return nil
+}
+
+// Topmost returns the highest nodes of an ID that hold the values of n, and whether they hold all of them.
+// It looks through chunks only, since any other layout may keep something of the values beside them.
+func Topmost(n *layout.Node, id format.LayoutID) (found []*layout.Node, all bool) {
+	if n.Stored.ID == id {
+		return []*layout.Node{n}, true
+	}
+	chunks := n.Transparent()
+	all = n.Stored.ID == "vortex.chunked" && chunks != nil
+	for _, chunk := range chunks {
+		beneath, whole := Topmost(chunk, id)
+		found, all = append(found, beneath...), all && whole
+	}
+	return found, all
 }
