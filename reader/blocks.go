@@ -153,9 +153,8 @@ func newPartial(r *blockReader, data []byte) *partial {
 
 // fetch is a [wire.FetchFunc], once it has a context.
 func (p *partial) fetch(ctx context.Context, part []byte) error {
-	// A slice of other memory, such as a plugin has inflated, gives an offset out of bounds.
-	offset := uintptr(unsafe.Pointer(unsafe.SliceData(part))) - uintptr(unsafe.Pointer(unsafe.SliceData(p.data)))
-	if len(part) == 0 || offset >= uintptr(len(p.data)) || p.complete.Load() {
+	offset, ok := container.OffsetIn(p.data, part)
+	if !ok || p.complete.Load() {
 		return nil
 	}
 	p.mu.Lock()
@@ -163,8 +162,8 @@ func (p *partial) fetch(ctx context.Context, part []byte) error {
 	size := p.reader.plainBlock
 	// Where a read costs a round trip, it takes its neighbours along.
 	step := max(1, p.reader.file.settings.Gap/size)
-	first := int(offset) / size / step * step
-	last := min(len(p.fetched), (p.reader.blocksIn(int(offset)+len(part))+step-1)/step*step)
+	first := offset / size / step * step
+	last := min(len(p.fetched), (p.reader.blocksIn(offset+len(part))+step-1)/step*step)
 	for first < last {
 		end := first
 		for end < last && !p.fetched[end] {

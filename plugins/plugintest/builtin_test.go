@@ -23,10 +23,10 @@ import (
 
 // The plugins that read encodings are checked in their own packages, with samples that suit them.
 
-func TestBuiltInLayouts(t *testing.T) {
+func TestBuiltInLayoutsAndIndexes(t *testing.T) {
 	t.Parallel()
 	for _, p := range plugins.Default().Plugins() {
-		if len(p.LayoutWriters) > 0 {
+		if len(p.LayoutWriters)+len(p.IndexWriters) > 0 {
 			t.Run(p.Name, func(t *testing.T) { plugintest.Run(t, p) })
 		}
 	}

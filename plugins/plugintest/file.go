@@ -3,8 +3,10 @@ package plugintest
 import (
 	"bytes"
 	"cmp"
+	"slices"
 
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/internal/test/overwrite"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )
@@ -39,8 +41,22 @@ func (c *checker) writeFile(x *array.Exec, a array.Array, opts ...writer.Option)
 		return nil, err
 	}
 	defer w.Abort()
-	err = cmp.Or(w.Write(table), w.Close())
+	// What is encoded has to reach the plugin as it is. The rest is overwritten once it is written, as a caller's buffer may be.
+	if isDecoded(table) {
+		err = overwrite.After(x, table, w.Write)
+	} else {
+		err = w.Write(table)
+	}
+	err = cmp.Or(err, w.Close())
 	return stored.Bytes(), err
+}
+
+func isDecoded(a array.Array) bool {
+	parent, _ := a.(array.Parent)
+	if parent == nil || !array.IsCanonical(a) {
+		return array.IsCanonical(a)
+	}
+	return !slices.ContainsFunc(parent.Children(), func(child array.Child) bool { return !isDecoded(child.Array) })
 }
 
 // checkScan compares the one column of a scan, read in several batches, with the model.

@@ -265,6 +265,9 @@ func (c *checker) checkTree(x *array.Exec, t *wire.Tree, want *model) error {
 	if err != nil {
 		return fmt.Errorf("read from its bytes: %w", err)
 	}
+	if err := c.checkRanged(t, want); err != nil {
+		return fmt.Errorf("read from buffers that are fetched on demand: %w", err)
+	}
 	n := a.Len()
 	for _, rows := range []array.Rows{array.All(a), array.Range(n/3, n/2), {}} {
 		if err := c.checkCopy(x, array.Select(a, rows), want.pick(rows)); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/support/safely"
@@ -20,27 +21,37 @@ import (
 // checkStages passes generated columns, and the samples, through each of the plugin's layout stages.
 func (c *checker) checkStages(opts Options) {
 	for _, stage := range c.plugin.LayoutWriters {
-		// The stride is prime, so that each shape meets several dtypes.
-		const stride = 7
-		turn := 0
-		for _, dt := range trial.DTypes(c.registry) {
-			for recipe := range trial.Recipes(dt, opts.Seed) {
-				if turn++; turn%stride != 0 {
-					continue
-				}
-				c.guard(fmt.Sprintf("%s: with stage %s", recipe, stage.Name), func(x *array.Exec) error {
-					a, err := recipe.Make(x)
-					if err != nil {
-						return err
-					}
-					return c.checkStage(x, stage.Name, a)
-				})
+		all := func(dtype.DType) bool { return true }
+		c.eachColumn(opts, "with stage "+stage.Name, all, func(x *array.Exec, a array.Array) error { return c.checkStage(x, stage.Name, a) })
+	}
+}
+
+// eachColumn calls check with the samples, and some generated arrays, of the dtypes that are wanted.
+func (c *checker) eachColumn(opts Options, purpose string, wanted func(dtype.DType) bool, check func(*array.Exec, array.Array) error) {
+	dtypes := slices.DeleteFunc(trial.DTypes(c.registry), func(dt dtype.DType) bool { return !wanted(dt) })
+	// Of many dtypes, each gets some of the shapes. The stride is prime, so that each shape meets several.
+	stride, turn := 7, 0
+	if len(dtypes) < stride {
+		stride = 1
+	}
+	for _, dt := range dtypes {
+		for recipe := range trial.Recipes(dt, opts.Seed) {
+			turn++
+			if turn%stride != 0 {
+				continue
 			}
-		}
-		for i, sample := range append(slices.Clip(opts.Samples), array.FromSlice([]int32{})) {
-			c.guard(fmt.Sprintf("sample %d: with stage %s", i, stage.Name), func(x *array.Exec) error {
-				return c.checkStage(x, stage.Name, sample)
+			c.guard(fmt.Sprintf("%s: %s", recipe, purpose), func(x *array.Exec) error {
+				a, err := recipe.Make(x)
+				if err != nil {
+					return err
+				}
+				return check(x, a)
 			})
+		}
+	}
+	for i, sample := range append(slices.Clip(opts.Samples), array.FromSlice([]int32{})) {
+		if wanted(sample.DType()) {
+			c.guard(fmt.Sprintf("sample %d: %s", i, purpose), func(x *array.Exec) error { return check(x, sample) })
 		}
 	}
 }
@@ -81,7 +92,41 @@ func (c *checker) checkStage(x *array.Exec, stage string, a array.Array) error {
 		return nil // the stage left the column to those below it
 	}
 	c.report.Arrays++
+	if err := checkSame(x, file, file.Layout()); err != nil {
+		return err
+	}
+	if err := c.checkPruning(x, file, a); err != nil {
+		return err
+	}
 	return c.checkLayoutDamage(x.Context(), stored, nodes)
+}
+
+// checkSame holds that each child which was opened as holding its parent's values does so.
+func checkSame(x *array.Exec, file *reader.File, n *layout.Node) error {
+	var values *model
+	for _, child := range n.Children {
+		if err := checkSame(x, file, child); err != nil {
+			return err
+		}
+		if !child.Same || !n.Aligned {
+			continue
+		}
+		if values == nil {
+			all, err := file.ReadNode(x.Context(), n)
+			if err != nil {
+				return err
+			}
+			values = &model{array: all}
+		}
+		held, err := file.ReadNode(x.Context(), child)
+		if err == nil {
+			err = values.pick(array.Range(child.Start-n.Start, child.End-n.Start)).compare(x, held)
+		}
+		if err != nil {
+			return fmt.Errorf("layout %s opens %q with OpenSame, but that has other values: %w", n.Stored.ID, child.Name, err)
+		}
+	}
+	return nil
 }
 
 func scanOf(rows array.Rows) reader.ScanOption {

@@ -13,7 +13,8 @@
 //   - damaged metadata, buffers, children, dtypes and lengths cause no panic and no hang.
 //
 // Each layout stage writes such arrays to files, which are read whole, in part and with a node
-// damaged. An extension type is checked through samples of it, and with its metadata damaged.
+// damaged. A child that it says holds the same values has to. Filters have to pass the same rows with and
+// without pruning, through such files and through each index. An extension type is checked through samples of it, and with its metadata damaged.
 package plugintest
 
 import (
@@ -99,6 +100,7 @@ func Check(ctx context.Context, p registry.Plugin, opts Options) (Report, error)
 	c.checkGenerated(opts.Seed)
 	c.checkGiven(opts)
 	c.checkStages(opts)
+	c.checkIndexes(opts)
 	if c.hung {
 		return Report{}, c.err() // the stuck call may still change the report
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"unsafe"
 
 	"github.com/vortex/vortex/format"
 )
@@ -57,4 +58,11 @@ func (s Span) CheckBlocks(sums []byte, first int, data []byte) error {
 		return fmt.Errorf("%w in bytes %d to %d", format.ErrChecksum, start, start+int64(len(data)))
 	}
 	return nil
+}
+
+// OffsetIn returns where part starts within whole, if it is a slice of it and not empty.
+func OffsetIn(whole, part []byte) (offset int, ok bool) {
+	// For other memory the difference is out of bounds, or wraps.
+	difference := uintptr(unsafe.Pointer(unsafe.SliceData(part))) - uintptr(unsafe.Pointer(unsafe.SliceData(whole)))
+	return int(difference), len(part) > 0 && difference < uintptr(len(whole))
 }
