@@ -37,9 +37,9 @@ standard input. Several are one table.
 	flags.input.addTo(cmd)
 	flags.selection.addTo(cmd)
 	flags.input.text.addOutputTo(cmd)
-	cmd.Flags().StringVar(&flags.format, "format", "table", "print as `FORMAT`: table, csv, tsv, jsonl, json, arrow for an Arrow IPC stream, or any other")
+	cmd.Flags().StringVar(&flags.format, "format", "table", "print as `FORMAT`: table, record, csv, tsv, jsonl, json, arrow for an Arrow IPC stream, or any other")
 	cmd.Flags().BoolVar(&flags.stats, "stats", false, "end standard error with a JSON line of rows, bytes and reads")
-	completeFlag(cmd, "format", append(convert.Options{}.FormatNames(), string(convert.Table))...)
+	completeFlag(cmd, "format", append(convert.Options{}.FormatNames(), string(convert.Table), string(convert.Record))...)
 	return cmd
 }
 
@@ -62,6 +62,8 @@ func runCat(cmd *cobra.Command, locations []string, flags *catFlags, p *pluginSe
 	if err != nil {
 		return err
 	}
+	width, height := screenSize()
+	in.options.WriteText.Width = width
 	saveMemory()
 	input, err := in.openChosen(cmd, choose)
 	if err != nil {
@@ -73,7 +75,11 @@ func runCat(cmd *cobra.Command, locations []string, flags *catFlags, p *pluginSe
 		return err
 	}
 	end := in.showProgressBeside(standardStream, "printing")
-	err = input.Write(cmd.Context(), cmd.OutOrStdout(), to)
+	if forPeople := to == convert.Table || to == convert.Record; forPeople && height > 0 && !cmd.Flags().Changed("limit") {
+		err = in.printScreenful(cmd.Context(), cmd.OutOrStdout(), input, to, screenful(input, to, height))
+	} else {
+		err = input.Write(cmd.Context(), cmd.OutOrStdout(), to)
+	}
 	end()
 	if err != nil {
 		return fmt.Errorf("%s: %w", in, err)

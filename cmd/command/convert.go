@@ -59,6 +59,8 @@ type conversion struct {
 	out    string
 	to     convert.Format
 	force  bool
+	// whole says that every row and column is converted.
+	whole bool
 }
 
 func runConvert(cmd *cobra.Command, locations []string, out string, flags *convertFlags, p *pluginSet) (err error) {
@@ -78,6 +80,7 @@ func runConvert(cmd *cobra.Command, locations []string, out string, flags *conve
 	if c.choose, err = flags.selection.parse(cmd, p); err != nil {
 		return err
 	}
+	c.whole = !flags.selection.chooses
 	saveMemory()
 	if err := c.toFile(cmd); err != nil {
 		return c.in.explain(err)
@@ -105,18 +108,24 @@ func (c *conversion) toFile(cmd *cobra.Command) error {
 		return err
 	}
 	defer output.Discard()
+	// A file can be started again, so the types of text may be a guess.
+	c.in.options.ReadText.OnePass = c.whole && c.out != standardStream && len(c.in.locations) == 1
 	input, err := c.in.openChosen(cmd, c.choose)
 	if err != nil {
 		return err
 	}
 	defer c.in.showProgressBeside(c.out, "converting")()
-	if err := input.Write(ctx, output, c.to); err != nil {
-		return fmt.Errorf("%s to %s: %w", c.in, c.out, err)
+	attempts := 0
+	err = input.Save(ctx, func() (writer.Destination, error) {
+		if attempts++; attempts == 1 {
+			return output, nil
+		}
+		return createOutput(cmd, c.out, c.in, c.force)
+	}, c.to)
+	if err != nil {
+		return inTheWay(fmt.Errorf("%s to %s: %w", c.in, c.out, err), c.out)
 	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return inTheWay(output.Commit(), c.out)
+	return nil
 }
 
 // explain makes wrong usage of an error that comes from an input whose format nothing names.

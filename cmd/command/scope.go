@@ -16,7 +16,6 @@ type scope string
 const (
 	vortexOutput    scope = "Vortex output"
 	delimitedOutput scope = "CSV or TSV output"
-	tableOutput     scope = "a table"
 	textInput       scope = "text input"
 	delimitedInput  scope = "CSV or TSV input"
 )
@@ -42,7 +41,6 @@ func (in *inputs) checkFlags(cmd *cobra.Command, to convert.Format) (err error) 
 	holds := map[scope]bool{
 		vortexOutput:    to.Plain() == convert.Vortex || to.Plain() == convert.VortexStream,
 		delimitedOutput: isDelimited(to),
-		tableOutput:     to == convert.Table,
 		textInput:       unknown || slices.ContainsFunc(in.formats, isText),
 		delimitedInput:  unknown || slices.ContainsFunc(in.formats, isDelimited),
 	}

@@ -21,6 +21,8 @@ type selectionFlags struct {
 	rows   string
 	sample int
 	seed   uint64
+	// chooses says, once the flags are parsed, that some were given.
+	chooses bool
 }
 
 func (f *selectionFlags) addTo(cmd *cobra.Command) {
@@ -41,6 +43,7 @@ func (f *selectionFlags) parse(cmd *cobra.Command, p *pluginSet) (chooser, error
 		return nil, err
 	}
 	given := cmd.Flags().Changed
+	f.chooses = len(options) > 0 || given("rows") || given("sample")
 	start, end, ok := parseRange(f.rows)
 	switch {
 	case given("rows") && !ok:
@@ -97,6 +100,7 @@ func rowAndColumnFlags(cmd *cobra.Command) optionsFunc[reader.ScanOption] {
 	flags.StringArrayVarP(&f.where, "where", "w", nil, "keep the rows that pass a `FILTER`, written as in SQL's WHERE")
 	flags.StringSliceVar(&f.take, "take", nil, "keep the rows at these `POSITIONS`, in this order, as in 9,2,2")
 	flags.Int64VarP(&f.limit, "limit", "n", 0, "stop after `N` rows")
+	standsFor(flags, "columns", "reader.Columns")
 	return func(*pluginSet) ([]reader.ScanOption, error) { return f.options(cmd) }
 }
 

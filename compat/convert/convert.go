@@ -85,20 +85,15 @@ func File(ctx context.Context, in, out string, o Options) error {
 	if existing, err := os.Stat(out); err == nil && os.SameFile(info, existing) {
 		return format.Invalidf("%s and %s are the same file", in, out)
 	}
+	o.ReadText.OnePass = true
 	input, err := Open(ctx, reader.ReaderAt(file, info.Size()), from, o)
 	if err != nil {
 		return fmt.Errorf("%s: %w", in, err)
 	}
-	defer input.Close()
-	output, err := atomicfile.Create(out)
-	if err != nil {
-		return ioError(err)
-	}
-	defer output.Discard()
-	if err := input.Write(ctx, output, to); err != nil {
-		return err
-	}
-	return ioError(output.Commit())
+	return input.Save(ctx, func() (writer.Destination, error) {
+		output, err := atomicfile.Create(out)
+		return output, ioError(err)
+	}, to)
 }
 
 func ioError(err error) error {

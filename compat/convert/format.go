@@ -29,6 +29,8 @@ const (
 	JSON Format = "json"
 	// Table is aligned text for people. It has no extension, and cannot be read.
 	Table Format = "table"
+	// Record is like Table, with each row by itself.
+	Record Format = "record"
 )
 
 // Plain returns the format without its compression.
@@ -53,7 +55,7 @@ func FormatOf(path string) (Format, error) { return Options{}.FormatOf(path) }
 func (o Options) FormatOf(path string) (Format, error) {
 	name, suffix := Format(strings.ToLower(filepath.Base(path))).split()
 	f, err := o.ParseFormat(strings.TrimPrefix(filepath.Ext(string(name)), ".") + suffix)
-	if err != nil || f.Plain() == Table {
+	if err != nil || f.Plain() == Table || f.Plain() == Record {
 		return "", format.Invalidf("cannot tell the format of %q: name it .%s", filepath.Base(path), strings.Join(o.FormatNames(), ", ."))
 	}
 	return f, nil
@@ -85,7 +87,7 @@ func (o Options) FormatNames() []string {
 		names = append(names, w.Name)
 	}
 	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == string(Table) })
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == string(Table) || name == string(Record) })
 }
 
 // Plugins returns the built-in formats other than Vortex's own. They need no registering.

@@ -28,6 +28,8 @@ type Input struct {
 	batches  iter.Seq2[array.Array, error]
 	metadata map[string][]byte
 	cleanup  *cleanup
+	// again, if set, opens the input anew with types that are no guess.
+	again func(context.Context) (*Input, error)
 }
 
 // FromScan returns the rows of Vortex data that the selection chooses.

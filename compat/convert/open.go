@@ -31,6 +31,10 @@ func OpenAll(ctx context.Context, sources []Source, o Options) (*Input, error) {
 		return nil, err
 	}
 	in.cleanup = op.cleanup
+	if r, _ := op.formatReader(op.files[0].Format.Plain()); op.ReadText.OnePass && len(op.files) == 1 && r.Rereads {
+		op.ReadText.OnePass = false
+		in.again = op.all
+	}
 	return in, nil
 }
 

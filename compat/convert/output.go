@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -21,6 +23,41 @@ import (
 // If reading fails, a format without a footer has every row up to there.
 func (in *Input) Write(ctx context.Context, w io.Writer, f Format) error {
 	defer in.Close()
+	return in.write(ctx, w, f)
+}
+
+// Save is [Input.Write] to a file that appears whole or not at all. It makes text.ReadOptions.OnePass
+// safe where nothing is selected: if the guess fails, it discards the file, and creates it again.
+func (in *Input) Save(ctx context.Context, create func() (writer.Destination, error), f Format) error {
+	defer in.Close()
+	err := in.save(ctx, create, f)
+	// The writer too may have refused a type that was only a guess.
+	if err == nil || in.again == nil || ctx.Err() != nil || errors.Is(err, format.ErrIO) || errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	sure, err := in.again(ctx)
+	if err == nil {
+		sure, err = sure.Select(in.selection...)
+	}
+	if err != nil {
+		return err
+	}
+	return sure.save(ctx, create, f)
+}
+
+func (in *Input) save(ctx context.Context, create func() (writer.Destination, error), f Format) error {
+	file, err := create()
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := cmp.Or(in.write(ctx, file, f), ctx.Err()); err != nil {
+		return err
+	}
+	return ioError(file.Commit())
+}
+
+func (in *Input) write(ctx context.Context, w io.Writer, f Format) error {
 	plain, suffix := f.split()
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	compressed, err := compress(buffered, suffix)

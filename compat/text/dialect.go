@@ -8,8 +8,7 @@ import (
 
 // dialect is how a CSV or TSV file is laid out.
 type dialect struct {
-	delimiter byte
-	padded    bool
+	syntax
 	// skip is the lines above the header, of which title is the first that is worth telling of.
 	skip  int
 	title string
@@ -26,7 +25,7 @@ type sampleRow struct {
 func sniff(head []byte, f Format, o ReadOptions) (d dialect) {
 	candidates := pick(f == TSV, "\t"+delimiters, delimiters)
 	// Excel takes a first line of "sep=;" to name the delimiter.
-	if _, first, _ := splitLines(head, true); len(first) == len("sep=;") && bytes.HasPrefix(first, []byte("sep=")) {
+	if first := head[:lineLength(head)]; len(first) == len("sep=;") && bytes.HasPrefix(first, []byte("sep=")) {
 		candidates, d.skip = string(first[len("sep="):]), 1
 	}
 	if o.Delimiter != 0 {
@@ -35,17 +34,20 @@ func sniff(head []byte, f Format, o ReadOptions) (d dialect) {
 	if o.SkipLines != nil {
 		d.skip = *o.SkipLines
 	}
-	d.delimiter = candidates[0]
+	d.syntax = o.syntax(candidates[0])
 	var rows []sampleRow
 	var width, agreeing int
 	for _, delimiter := range []byte(candidates) {
-		sampled := sample(head, d.skip, delimiter)
+		sampled := sample(head, d.skip, o.syntax(delimiter))
 		w, n := commonWidth(sampled)
 		if w < 2 || n < agreeing || n == agreeing && w <= width {
 			continue
 		}
 		// A delimiter that the header lacks is part of the values.
-		if header := findHeader(sampled, w, o); len(sampled[header].cells) > 1 {
+		switch header := findHeader(sampled, w, o); {
+		case header == 1 && rows == nil && isOneColumn(sampled, delimiter == candidates[0]):
+			d.delimiter = noDelimiter
+		case len(sampled[header].cells) > 1:
 			d.delimiter, rows, width, agreeing = delimiter, sampled, w, n
 		}
 		if f == TSV && d.delimiter == '\t' && rows != nil {
@@ -63,9 +65,34 @@ func sniff(head []byte, f Format, o ReadOptions) (d dialect) {
 	return d
 }
 
-func sample(head []byte, skip int, delimiter byte) (rows []sampleRow) {
+// noDelimiter is that of a file of one column whose values hold the usual ones. No text has it.
+const noDelimiter = 0xff
+
+func lineLength(data []byte) int {
+	if n := bytes.IndexAny(data, "\r\n"); n >= 0 {
+		return n
+	}
+	return len(data)
+}
+
+// isOneColumn reports whether what could be a title and a header is more likely a name and its first
+// value: nothing sets the two apart, no number or date follows, and the delimiter may well be punctuation.
+func isOneColumn(rows []sampleRow, isUsualDelimiter bool) bool {
+	title, header := rows[0].cells, rows[1]
+	if len(title) > 1 || header.afterBlank || bytes.HasPrefix(title[0].text, []byte("#")) {
+		return false
+	}
+	for _, row := range rows[2:] {
+		if slices.ContainsFunc(row.cells, func(c cell) bool { return isValue(trimmed(c.text)) }) {
+			return false
+		}
+	}
+	return isPadded(header.cells) || !isUsualDelimiter && len(header.cells) == 2
+}
+
+func sample(head []byte, skip int, sy syntax) (rows []sampleRow) {
 	const most = 100
-	s := newCellScanner(bytes.NewReader(head), len(head)+1, delimiter, false)
+	s := sy.scan(chunk{data: head, line: 1})
 	for blank := false; len(rows) < most && s.next(); {
 		if s.line > skip && extent(s.cells) > 0 {
 			rows = append(rows, sampleRow{s.line, slices.Clone(s.cells), blank})
@@ -114,15 +141,12 @@ func findHeader(rows []sampleRow, width int, o ReadOptions) int {
 
 // areNames reports whether cells could be a header: words or years, of which the first may be missing.
 func areNames(cells []cell) bool {
-	var n number
-	isYear := func(s []byte) bool { return len(s) == 4 && countDigits(s) == 4 && (s[0] == '1' || s[0] == '2') }
 	words := 0
 	for i, c := range cells {
 		s := bytes.TrimSpace(c.text)
-		_, isMoment := parseMoment(s, DayFirst)
 		switch {
 		case len(s) == 0 && i == 0, isYear(s) && len(cells) > 2:
-		case len(s) == 0, isMoment, n.parse(s, '.'), n.parse(s, ','):
+		case len(s) == 0, isValue(s):
 			return false
 		default:
 			words++

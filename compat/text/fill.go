@@ -8,14 +8,11 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/plugins/exttype/temporal"
-	uuidtype "github.com/vortex/vortex/plugins/exttype/uuid"
 )
 
 // filler appends to a builder the value that some text spells, and reports whether there is one.
@@ -40,7 +37,17 @@ func newFiller(b builder.Builder, sp spelling) filler {
 	}
 	var n number
 	store := storeNumber(b)
+	ints, _ := b.(*builder.Primitive[int64])
+	doubles, _ := b.(*builder.Primitive[float64])
 	return func(s []byte) bool {
+		switch plain, ok := parsePlain(s); {
+		case ok && ints != nil && plain.scale == 0:
+			ints.Append(pick(plain.negative, -plain.unscaled, plain.unscaled))
+			return true
+		case ok && doubles != nil && (plain.scale == 0 || sp.mark == '.'):
+			doubles.Append(plain.float())
+			return true
+		}
 		if n.parse(s, sp.mark) {
 			return store(n.text)
 		}
@@ -125,18 +132,17 @@ func fillExtension(b *builder.Wrapper, sp spelling) filler {
 			return json.Valid(s)
 		}
 	}
-	valuer, ok := dt.Ext().(scalar.GoValuer)
-	if !ok || valuer.ID() != uuidtype.ID {
+	if _, parses := dt.Ext().(scalar.Parser); parses {
+		return func(s []byte) bool {
+			value, err := scalar.Parse(dt, string(s))
+			return err == nil && b.AppendScalar(value, 1) == nil
+		}
+	}
+	// A type with no text form of its own prints as its storage.
+	if _, prints := dt.Ext().(scalar.Formatter); prints || dt.Kind() != dtype.KindExtension {
 		return nil
 	}
-	return func(s []byte) bool {
-		id, err := uuid.ParseBytes(s)
-		if err != nil {
-			return false
-		}
-		storage, err := valuer.FromGo([16]byte(id))
-		return err == nil && b.Storage().AppendScalar(storage, 1) == nil
-	}
+	return newFiller(b.Storage(), sp)
 }
 
 func fillTemporal(counts builder.Builder, t temporal.Type, order DateOrder) filler {
@@ -153,6 +159,8 @@ func fillTemporal(counts builder.Builder, t temporal.Type, order DateOrder) fill
 	}
 }
 
+const secondsPerDay = 24 * 60 * 60
+
 var errMisfit = format.Invalidf("the value does not fit")
 
 // parseCount returns the storage of the value of t that s spells.
@@ -166,6 +174,8 @@ func parseCount(t temporal.Type, s []byte, order DateOrder) (int64, error) {
 		}
 	case !ok || m.hasDate == (t.ID() == temporal.TimeID) || m.zoned && t.Zone() == "":
 		return 0, errMisfit
+	case t.Unit() == temporal.Days && !m.hasClock:
+		return m.seconds / secondsPerDay, nil
 	case m.hasDate:
 		return t.Count(instantOf(m, t))
 	default:

@@ -12,6 +12,8 @@ import (
 type sighting struct {
 	line  int
 	value string
+	// file is set if there are several.
+	file string
 }
 
 func (s *sighting) seen() bool { return s.line > 0 }
@@ -20,11 +22,13 @@ func (s *sighting) seen() bool { return s.line > 0 }
 func (s *sighting) note(line int, value []byte) {
 	const longest = 200
 	if !s.seen() {
-		*s = sighting{line, string(value[:min(len(value), longest)])}
+		*s = sighting{line: line, value: string(value[:min(len(value), longest)])}
 	}
 }
 
-func (s sighting) String() string { return fmt.Sprintf("%.40q on line %d", s.value, s.line) }
+func (s sighting) String() string {
+	return fmt.Sprintf("%.40q on line %d", s.value, s.line) + pick(s.file != "", " of "+s.file, "")
+}
 
 // reading is one way to read a column's values, and how far it has held.
 type reading struct {
@@ -49,7 +53,10 @@ func (r *reading) record(fits bool, line int, value []byte) bool {
 
 // guess gathers what the values of a column could be.
 type guess struct {
-	values int
+	// values counts those that were seen, and before those of the guess that this one was forked from.
+	values, before int
+	// isText says that nothing else is left to try.
+	isText bool
 	// tried counts the values that were tried as anything but text.
 	tried                int
 	bools                reading
@@ -65,24 +72,36 @@ type guess struct {
 	swappable sighting
 }
 
-func (g *guess) alive(r *reading) bool { return g.values <= patience || !r.misfit.seen() }
+func (g *guess) alive(r *reading) bool { return g.before+g.values <= patience || !r.misfit.seen() }
 
 // seeCell takes a trimmed value that may be of any type.
 func (g *guess) seeCell(s []byte, line int, scratch *number) {
 	g.values++
-	if g.alive(&g.point.reading) || g.alive(&g.comma.reading) {
+	numbers := g.alive(&g.point.reading) || g.alive(&g.comma.reading)
+	bools := g.alive(&g.bools)
+	moments := g.alive(&g.dayFirst.reading) || g.alive(&g.monthFirst.reading)
+	if numbers {
 		g.seeNumber(s, line, scratch)
 	}
-	if g.alive(&g.bools) {
+	if bools {
 		g.bools.record(isOneOf(s, "true", "false"), line, s)
 	}
-	if g.alive(&g.dayFirst.reading) || g.alive(&g.monthFirst.reading) {
+	if moments {
 		g.seeMoment(s, line)
 	}
+	g.isText = !numbers && !bools && !moments
 }
 
 func (g *guess) seeNumber(s []byte, line int, n *number) {
 	g.tried = g.values
+	// With a point, it is the usual number only once that mark is known to be in use.
+	if plain, ok := parsePlain(s); ok && (plain.scale == 0 || g.withPoint.seen() && !g.alive(&g.comma.reading)) {
+		g.point.addPlain(plain)
+		if plain.scale == 0 {
+			g.comma.addPlain(plain)
+		}
+		return
+	}
 	if !isDigit(s[len(s)-1]) && isNonFinite(s) {
 		g.seeNonFinite()
 		return
@@ -100,7 +119,7 @@ func (g *guess) seeNumber(s []byte, line int, n *number) {
 	if g.alive(&g.comma.reading) && g.comma.record(possible && n.parse(s, ','), line, s) {
 		g.comma.add(n)
 	}
-	if !fits && g.values == 1 && hasUnit(s, n) {
+	if !fits && g.before+g.values == 1 && hasUnit(s, n) {
 		g.withUnit.note(line, s)
 	}
 	if !g.withPoint.seen() && bytes.IndexByte(s, '.') >= 0 {
@@ -148,6 +167,12 @@ func (r *numberReading) add(n *number) {
 	r.notFloat = r.notFloat || !n.fitsFloat()
 }
 
+func (r *numberReading) addPlain(n plainNumber) {
+	r.fitted++
+	r.whole, r.scale = max(r.whole, n.whole), max(r.scale, n.scale)
+	r.fractional = r.fractional || n.scale > 0
+}
+
 // dtype returns the type that holds every digit of the numbers, if one does.
 func (r *numberReading) dtype() (dtype.DType, bool) {
 	const commonPrecision = 38
@@ -165,6 +190,7 @@ func (r *numberReading) dtype() (dtype.DType, bool) {
 type momentReading struct {
 	reading
 	first     moment
+	earliest  sighting
 	hasClock  bool
 	places    int
 	farthest  int64
@@ -173,14 +199,15 @@ type momentReading struct {
 
 // add reports whether m is of a kind with those before it.
 func (r *momentReading) add(m moment, line int, s []byte) bool {
-	if r.fitted == 0 {
+	if !r.earliest.seen() {
 		r.first = m
+		r.earliest.note(line, s)
 	}
 	if m.shortYear {
 		r.shortYear.note(line, s)
 	}
 	r.hasClock, r.places, r.farthest = r.hasClock || m.hasClock, max(r.places, m.places), max(r.farthest, m.seconds, -m.seconds)
-	return m.hasDate == r.first.hasDate && m.zoned == r.first.zoned
+	return m.isLike(r.first)
 }
 
 // dtype returns the type that holds every digit of the moments, if one does.

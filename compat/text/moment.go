@@ -26,6 +26,10 @@ type moment struct {
 	places int
 }
 
+func (m moment) isLike(other moment) bool {
+	return m.hasDate == other.hasDate && m.zoned == other.zoned
+}
+
 // cursor takes the pieces of a moment from the front of some text.
 type cursor []byte
 
@@ -52,8 +56,11 @@ func (c *cursor) oneOf(set string) (taken byte) {
 
 // word takes the given word in any case, and any space before it.
 func (c *cursor) word(word string) bool {
-	rest := bytes.TrimLeft(*c, " \u202f")
-	if len(rest) < len(word) || !isOneOf(rest[:len(word)], word) {
+	rest := []byte(*c)
+	if len(rest) > 0 && (rest[0] == ' ' || rest[0] > '~') {
+		rest = bytes.TrimLeft(rest, " \u202f")
+	}
+	if len(rest) < len(word) || rest[0]|0x20 != word[0]|0x20 || !isOneOf(rest[:len(word)], word) {
 		return false
 	}
 	*c = rest[len(word):]
@@ -114,8 +121,12 @@ func (m *moment) takeDate(c *cursor, order DateOrder) bool {
 	if countDigits(*c) == 0 {
 		c.skipWeekday()
 	}
-	switch countDigits(*c) {
+	switch s := *c; countDigits(s) {
 	case 4: // 2024-01-31
+		if len(s) >= 10 && s[4] == '-' && s[7] == '-' && countDigits(s[5:]) == 2 && countDigits(s[8:]) == 2 {
+			year, month, day, *c = 100*twoDigits(s)+twoDigits(s[2:]), twoDigits(s[5:]), twoDigits(s[8:]), s[10:]
+			break
+		}
 		year = c.digits(4, 4)
 		separator := c.oneOf("-/.")
 		least := pick(separator == '.', 2, 1) // 2024.1.3 is more often a version
@@ -142,10 +153,13 @@ func (m *moment) takeDate(c *cursor, order DateOrder) bool {
 		}
 		year = m.takeYear(c)
 	}
+	const shortestMonth = 28
 	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	m.hasDate, m.seconds = true, date.Unix()
-	return year >= 0 && month >= 1 && month <= 12 && date.Day() == day
+	return year >= 0 && month >= 1 && month <= 12 && day >= 1 && (day <= shortestMonth || date.Day() == day)
 }
+
+func twoDigits(s []byte) int { return 10*int(s[0]-'0') + int(s[1]-'0') }
 
 func (m *moment) takeYear(c *cursor) int {
 	if m.shortYear = countDigits(*c) == 2; !m.shortYear {

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"math"
 	"strconv"
 	"unicode"
 )
@@ -17,6 +18,48 @@ type number struct {
 	scale int
 	// integer says that it has neither a decimal mark nor an exponent.
 	integer bool
+}
+
+// plainNumber is a numeral of the usual kind, which is read without being copied: at most 15
+// digits, so that a float64 keeps them, with no leading zero, and perhaps a minus and a point.
+type plainNumber struct {
+	unscaled     int64
+	whole, scale int
+	negative     bool
+}
+
+func parsePlain(s []byte) (n plainNumber, ok bool) {
+	const mostDigits = 15
+	if len(s) > 0 && s[0] == '-' {
+		s, n.negative = s[1:], true
+	}
+	if len(s) == 0 || len(s) > mostDigits {
+		return n, false
+	}
+	n.whole = len(s)
+	for i, c := range s {
+		switch {
+		case c-'0' <= 9:
+			n.unscaled = 10*n.unscaled + int64(c-'0')
+		case c != '.' || n.scale > 0 || i == 0 || i == len(s)-1:
+			return n, false
+		default:
+			n.whole, n.scale = i, len(s)-1-i
+		}
+	}
+	if s[0] != '0' {
+		return n, true
+	}
+	n.whole--
+	return n, n.whole == 0
+}
+
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// float is the nearest one, since both sides of the division are exact.
+func (n plainNumber) float() float64 {
+	v := float64(n.unscaled) / powersOfTen[n.scale]
+	return pick(n.negative, -v, v)
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -104,9 +147,11 @@ func (n *number) fitsFloat() bool {
 		return false
 	}
 	// Programs print a float with the fewest digits that tell it apart, or with a fixed number.
-	var printed number
-	for _, precision := range []int{-1, len(n.digits) - 1} {
-		if printed.parse(strconv.AppendFloat(nil, v, 'e', precision, 64), '.') && bytes.Equal(printed.digits, n.digits) {
+	var room [32]byte
+	for _, precision := range [...]int{-1, len(n.digits) - 1} {
+		printed := strconv.AppendFloat(room[:0], math.Abs(v), 'e', precision, 64)
+		first, rest := printed[0], printed[1:bytes.IndexByte(printed, 'e')]
+		if first == n.digits[0] && bytes.Equal(bytes.TrimRight(bytes.TrimPrefix(rest, []byte(".")), "0"), n.digits[1:]) {
 			return true
 		}
 	}

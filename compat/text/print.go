@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"math"
 	"strconv"
+	"time"
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
@@ -123,11 +124,12 @@ func appendFloat(dst []byte, v float64, bits int) []byte {
 }
 
 func (p *printing) formatted(formatter scalar.Formatter, a *array.Wrapper) printer {
-	if counts, ok := a.Storage().(*array.Primitive); ok && isTemporal(a.DType()) {
+	t, isTime := temporal.Of(a.DType())
+	if counts, ok := a.Storage().(*array.Primitive); ok && isTime {
 		if counts.DType().PType() == dtype.I32 {
-			return printCounts(formatter, array.Values[int32](counts))
+			return printCounts(t, array.Values[int32](counts))
 		}
-		return printCounts(formatter, array.Values[int64](counts))
+		return printCounts(t, array.Values[int64](counts))
 	}
 	return func(dst []byte, row int) []byte {
 		x := p.x.Fork()
@@ -141,20 +143,33 @@ func (p *printing) formatted(formatter scalar.Formatter, a *array.Wrapper) print
 	}
 }
 
-// printCounts remembers what it has printed, as dates repeat and the calendar is slow.
-func printCounts[T int32 | int64](formatter scalar.Formatter, counts []T) printer {
-	const remembered = 4096
-	printed := map[T]string{}
+// printCounts prints as the type does, and more quickly where its layout is one that package time has a short way for.
+func printCounts[T int32 | int64](t temporal.Type, counts []T) printer {
+	const firstSecond, lastSecond = -62135596800, 253402300799 // of the years 1 and 9999
+	isDay := t.Unit() == temporal.Days
+	isUniversal := t.ID() == temporal.TimestampID && (t.Zone() == "" || t.Zone() == "UTC")
 	return func(dst []byte, row int) []byte {
-		text, ok := printed[counts[row]]
-		if !ok {
-			if text = formatter.FormatValue(scalar.Of(counts[row])); len(printed) < remembered {
-				printed[counts[row]] = text
-			}
+		count := int64(counts[row])
+		if !isDay && !isUniversal {
+			return append(dst, t.FormatValue(scalar.Of(count))...)
 		}
-		return append(dst, text...)
+		instant, err := t.Instant(count)
+		switch seconds := instant.Unix(); {
+		case err != nil || seconds < firstSecond || seconds > lastSecond:
+			return append(dst, t.FormatValue(scalar.Of(count))...)
+		case isDay:
+			year, month, day := instant.Date()
+			dst = appendTwo(appendTwo(dst, year/100), year%100)
+			return appendTwo(append(appendTwo(append(dst, '-'), int(month)), '-'), day)
+		}
+		if dst = instant.UTC().AppendFormat(dst, time.RFC3339Nano); t.Zone() == "" {
+			return dst[:len(dst)-len("Z")]
+		}
+		return dst
 	}
 }
+
+func appendTwo(dst []byte, n int) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
 
 func (p *printing) variant(storage *array.Struct) printer {
 	metadata, _ := storage.Fields()[0].(*array.Bytes)

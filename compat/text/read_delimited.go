@@ -2,11 +2,9 @@ package text
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"slices"
+	"iter"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/builder"
@@ -15,62 +13,234 @@ import (
 
 // delimitedFile is a CSV or TSV file.
 type delimitedFile struct {
+	textFile
 	dialect
-	input   io.ReadSeeker
+	header
 	options ReadOptions
-	// names has a name for each cell of the header. A row needs cells up to the last that was not blank.
-	names     []string
-	needed    int
-	spellings []spelling
 }
 
-func surveyDelimited(ctx context.Context, input io.ReadSeeker, f Format, s *settler) (source, dtype.DType, error) {
-	text, err := rewind(input)
-	if err != nil {
-		return nil, dtype.DType{}, err
-	}
-	head, err := io.ReadAll(io.LimitReader(text, readBytes))
-	if err != nil {
-		return nil, dtype.DType{}, ioError(err)
-	}
-	file := &delimitedFile{dialect: sniff(head, f, s.options), input: input, options: s.options}
-	if s.delimiter = file.delimiter; file.title != "" {
-		s.notef("the header is on line %d, and the title above it, %.40q, is skipped; --skip-lines 0 keeps it", file.skip+1, file.title)
-	}
-	guesses, err := file.guess(ctx)
-	if err != nil {
-		return nil, dtype.DType{}, err
-	}
-	dt, err := file.settle(guesses, s)
-	return file, dt, err
+// delimitedFindings are what the rows of a CSV or TSV file show, beside their types.
+type delimitedFindings struct {
+	// width is the most cells in a row, up to its last that is not blank.
+	width int
+	// emptyRows counts those that are skipped, and lastBlanks the empty lines after the last value of one column.
+	emptyRows, lastBlanks int
+	// swallowed is a quoted cell of a TSV file that may be rows between two stray quotes.
+	swallowed sighting
 }
 
-func (f *delimitedFile) guess(ctx context.Context) (guesses []guess, err error) {
-	var scratch number
-	width := 0
-	err = f.eachRow(ctx, func(cells []cell, line int) error {
-		if guesses == nil {
-			guesses = make([]guess, len(f.names))
-		}
-		width = max(width, extent(cells))
-		for i, c := range cells {
-			if s := bytes.TrimSpace(c.text); !f.isNull(c) && !isMissing(s) {
-				guesses[i].seeCell(s, line, &scratch)
+func (f *delimitedFindings) merge(later delimitedFindings) {
+	if later.width > 0 {
+		f.lastBlanks = 0
+	}
+	f.width = max(f.width, later.width)
+	f.emptyRows += later.emptyRows
+	f.lastBlanks += later.lastBlanks
+	f.swallowed.merge(later.swallowed, "")
+}
+
+func openDelimited(ctx context.Context, file textFile, kind Format, o ReadOptions) (*delimitedFile, error) {
+	text, err := file.decoded()
+	if err != nil {
+		return nil, err
+	}
+	head := make([]byte, chunkBytes)
+	n, _, err := readFull(text, head)
+	if err != nil {
+		return nil, err
+	}
+	f := &delimitedFile{textFile: file, dialect: sniff(head[:n], kind, o), options: o}
+	for _, err := range f.chunks(ctx, nil) { // finding the first row of values reads the header
+		return f, err
+	}
+	return f, nil
+}
+
+func (f *delimitedFile) chunks(ctx context.Context, _ *settled) iter.Seq2[chunk, error] {
+	// Each column costs a little in each chunk, so a wide file gets longer ones.
+	const bytesOfColumn, longest = 4 << 10, 8 << 20
+	size := min(max(len(f.names)*bytesOfColumn, chunkBytes), longest)
+	return func(yield func(chunk, error) bool) {
+		started := false
+		for c, err := range f.textFile.chunks(ctx, size, f.cutter()) {
+			if err == nil && !started {
+				c, started, err = f.skipHeader(c)
+			}
+			if (started || err != nil) && !yield(c, err) || err != nil {
+				return
 			}
 		}
-		return nil
-	})
-	// A delimiter at the end of each line makes no column.
-	f.names = f.names[:max(width, f.needed)]
-	if guesses == nil {
-		guesses = make([]guess, len(f.names))
+		if !started {
+			yield(chunk{}, format.Invalidf("it is empty"))
+		}
 	}
-	return guesses[:len(f.names)], err
+}
+
+// skipHeader returns what follows the header, if that is in the chunk. It reads the names the first time.
+func (f *delimitedFile) skipHeader(c chunk) (rest chunk, found bool, err error) {
+	if err := f.check(c); err != nil {
+		return c, false, err
+	}
+	s := f.scan(c)
+	for start := 0; s.next(); start = s.at {
+		if s.line <= f.skip || extent(s.cells) == 0 {
+			continue
+		}
+		if f.names == nil {
+			f.header = newHeader(s.cells, f.options.NoHeader)
+			err = checkIsText(c.data[start:s.at])
+		}
+		if f.options.NoHeader {
+			return chunk{c.data[start:], s.line, c.buffer}, true, err
+		}
+		return chunk{c.data[s.at:], s.nextLine, c.buffer}, true, err
+	}
+	return c, false, s.err
+}
+
+func (f *delimitedFile) start() *findings {
+	columns := new(shape)
+	for _, name := range f.names {
+		columns.addField(name)
+	}
+	return &findings{columns: columns}
+}
+
+// rowTaker surveys or appends the rows of one chunk, or does both.
+type rowTaker struct {
+	*delimitedFile
+	found   *findings
+	rows    *builder.Struct
+	fillers []cellFiller
+	scratch number
+}
+
+func (f *delimitedFile) parse(c chunk, found *findings, rows *builder.Struct, known *settled) error {
+	if err := f.check(c); err != nil {
+		return err
+	}
+	t := rowTaker{delimitedFile: f, found: found, rows: rows}
+	if rows != nil {
+		if err := t.bind(known, c); err != nil {
+			return err
+		}
+	}
+	s := f.scan(c)
+	for s.next() {
+		width := extent(s.cells)
+		switch keep := f.options.KeepEmptyRows; {
+		case width > 0:
+		case len(f.names) == 1 && !keep: // an empty line among the values is how a null is written
+			found.lastBlanks++
+			continue
+		case len(f.names) > 1 && len(s.cells) == 1:
+			continue
+		case !keep:
+			found.emptyRows++
+			continue
+		}
+		for ; found.lastBlanks > 0; found.lastBlanks-- {
+			if err := t.take(nil, s.line-found.lastBlanks); err != nil {
+				return err
+			}
+		}
+		if width > 0 && len(s.cells) < f.needed || width > len(f.names) {
+			return format.Invalidf("line %d does not have the %d cells of the first row, but %d; the delimiter is taken to be %q "+
+				"(see ReadOptions.Delimiter, ReadOptions.Quote, ReadOptions.Escape and ReadOptions.SkipLines)",
+				s.line, len(f.names), len(s.cells), f.delimiter)
+		}
+		found.width = max(found.width, width)
+		if f.delimiter == '\t' && s.nextLine > s.line+1 {
+			found.seeLongRow(s.cells, s.line)
+		}
+		if err := t.take(s.cells[:min(len(s.cells), len(f.names))], s.line); err != nil {
+			return err
+		}
+	}
+	return s.err
+}
+
+func (f *delimitedFindings) seeLongRow(cells []cell, line int) {
+	for _, c := range cells {
+		if bytes.IndexByte(c.text, '\n') >= 0 && bytes.Count(c.text, []byte{'\t'}) >= max(1, len(cells)-1) {
+			f.swallowed.note(line, c.text)
+		}
+	}
+}
+
+func (t *rowTaker) bind(known *settled, c chunk) (err error) {
+	// Quoted line ends and empty lines make this too many, but a row has a byte for each cell.
+	rows := min(countLines(c.data), len(c.data)/len(t.names)) + 1
+	t.fillers = make([]cellFiller, len(known.dt.Fields()))
+	for i, sp := range known.spellings {
+		if t.fillers[i], err = newCellFiller(t.rows.Field(i), sp, t.options.Null); err != nil {
+			return err
+		}
+	}
+	return t.rows.Grow(rows)
+}
+
+func (t *rowTaker) take(cells []cell, line int) error {
+	if columns := t.found.columns; columns != nil {
+		for i, c := range cells {
+			if g := &columns.fields[i].guess; !g.isText && !c.isNull(t.options.Null) {
+				if s := trimmed(c.text); !isMissing(s) {
+					g.seeCell(s, line, &t.scratch)
+				}
+			}
+		}
+	}
+	if t.rows == nil {
+		return nil
+	}
+	for i := range t.fillers {
+		var c cell
+		if i < len(cells) {
+			c = cells[i]
+		}
+		if err := t.fillers[i].take(c); err != nil {
+			return fmt.Errorf("line %d, column %q: %w", line, t.names[i], err)
+		}
+	}
+	t.rows.EndRows(1)
+	return nil
+}
+
+func (f *delimitedFile) settle(own *findings, columns *shape, s *settler) (_ dtype.DType, err error) {
+	s.delimiter = f.delimiter
+	s.learn(columns)
+	if f.title != "" {
+		s.notef("the header is on line %d, and the title above it, %.40q, is skipped; ReadOptions.SkipLines 0 keeps it", f.skip+1, f.title)
+	}
+	// A delimiter at the end of each line makes no column.
+	fields := make([]dtype.Field, max(own.width, f.needed))
+	for i, name := range f.names[:len(fields)] {
+		column := columns.byName[name]
+		dt, given := s.given[name]
+		var sp spelling
+		if given {
+			sp, err = s.spell(name, &column.guess, dt)
+		} else {
+			dt, sp, err = s.infer(name, &column.guess)
+		}
+		if err != nil {
+			return dt, err
+		}
+		fields[i], s.spellings = dtype.Field{Name: name, DType: dt}, append(s.spellings, sp)
+	}
+	f.noteHeader(own.columns, s)
+	if n := own.emptyRows + own.lastBlanks; n > 0 {
+		s.notef("%d empty %s skipped; ReadOptions.KeepEmptyRows reads such a row as nulls", n, pick(n == 1, "row is", "rows are"))
+	}
+	if own.swallowed.seen() {
+		s.notef("the quoted cell %s holds line ends and tabs; if quotes are text here, pass ReadOptions.Quote none", own.swallowed)
+	}
+	return dtype.Struct(fields...), nil
 }
 
 // isNull reports whether a cell is null in any column.
-func (f *delimitedFile) isNull(c cell) bool {
-	return !c.quoted && (len(c.text) == 0 || string(c.text) == f.options.Null)
+func (c cell) isNull(null string) bool {
+	return !c.quoted && (len(c.text) == 0 || string(c.text) == null)
 }
 
 // isMissing reports whether a trimmed cell is null in a column that is not text.
@@ -78,138 +248,47 @@ func isMissing(s []byte) bool {
 	return len(s) == 0 || !isDigit(s[0]) && isOneOf(s, "NA", "N/A", "#N/A", "NULL", `\N`)
 }
 
-func (f *delimitedFile) settle(guesses []guess, s *settler) (_ dtype.DType, err error) {
-	for i := range guesses {
-		s.learn(&guesses[i])
-	}
-	fields := make([]dtype.Field, len(guesses))
-	f.spellings = make([]spelling, len(guesses))
-	for i, name := range f.names {
-		dt, given := f.options.givenType(name)
-		if given {
-			f.spellings[i], err = s.spell(name, &guesses[i], dt)
-		} else {
-			dt, f.spellings[i], err = s.infer(name, &guesses[i])
-		}
-		if err != nil {
-			return dt, err
-		}
-		fields[i] = dtype.Field{Name: name, DType: dt}
-	}
-	if !f.options.NoHeader && !slices.ContainsFunc(f.names, func(name string) bool { return !new(number).parse([]byte(name), '.') }) {
-		s.notef("the header has only numbers; if they are values, use --no-header")
-	}
-	return dtype.Struct(fields...), nil
+// cellFiller appends cells to a column.
+type cellFiller struct {
+	b    builder.Builder
+	null string
+	// text is the builder of a column of text, and fill serves any other.
+	text *builder.Bytes
+	fill filler
 }
 
-// eachRow reads the header, unless it has been read before, and calls use on each row of values.
-func (f *delimitedFile) eachRow(ctx context.Context, use func(cells []cell, line int) error) error {
-	text, err := rewind(f.input)
-	if err != nil {
-		return err
+func newCellFiller(b builder.Builder, sp spelling, null string) (cellFiller, error) {
+	f := cellFiller{b: b, null: null, fill: newFiller(b, sp)}
+	if b.DType().Kind() == dtype.KindUTF8 {
+		f.text, _ = b.(*builder.Bytes)
 	}
-	s := newCellScanner(text, readBytes, f.delimiter, f.padded)
-	started, blanks := false, 0
-	for s.next() && ctx.Err() == nil {
-		switch {
-		case s.line <= f.skip:
-			continue
-		case extent(s.cells) == 0:
-			blanks++
-			continue
-		case !started:
-			if err := f.readHeader(s); err != nil {
-				return err
-			}
-			if started, blanks = true, 0; !f.options.NoHeader {
-				continue
-			}
-		}
-		// With one column, an empty line among the values is how a null is written.
-		for ; blanks > 0 && len(f.names) == 1; blanks-- {
-			if err := use([]cell{{}}, s.line-blanks); err != nil {
-				return err
-			}
-		}
-		if len(s.cells) < f.needed || extent(s.cells) > len(f.names) {
-			return format.Invalidf("line %d does not have the %d cells of the first row, but %d; the delimiter is taken to be %q (see --delimiter and --skip-lines)",
-				s.line, len(f.names), len(s.cells), f.delimiter)
-		}
-		if err := use(s.cells[:min(len(s.cells), len(f.names))], s.line); err != nil {
-			return err
-		}
+	if f.fill != nil {
+		return f, nil
 	}
-	if err := cmp.Or(ctx.Err(), s.err()); err != nil || started {
-		return err
+	// A nested value is JSON.
+	nested, err := newJSONFiller(b, &shape{spelling: sp})
+	t := &tokens{multiline: true}
+	f.fill = func(s []byte) bool {
+		end, err := t.parse(s, 0)
+		return err == nil && end == len(s) && nested(t, 0) == nil
 	}
-	return format.Invalidf("it is empty")
+	return f, err
 }
 
-func (f *delimitedFile) readHeader(s *cellScanner) error {
-	if f.names != nil {
+func (f *cellFiller) take(c cell) error {
+	isNull := c.isNull(f.null)
+	if f.text != nil {
+		if isNull && f.text.DType().Nullable() {
+			return f.text.AppendNulls(1)
+		}
+		f.text.Append(c.text)
 		return nil
 	}
-	f.needed = extent(s.cells)
-	for i, c := range s.cells {
-		name := string(pick(c.quoted, c.text, bytes.TrimSpace(c.text)))
-		if name == "" || f.options.NoHeader {
-			name = fmt.Sprintf("column_%d", i+1)
-		}
-		f.names = append(f.names, name)
+	switch s := trimmed(c.text); {
+	case isNull || isMissing(s):
+		return appendNullsTo(f.b, 1)
+	case !f.fill(s):
+		return misfit(s, f.b.DType())
 	}
-	return checkIsText(s.scanner.Bytes())
-}
-
-func (f *delimitedFile) load(ctx context.Context, batch *batcher) error {
-	fillers := make([]func(cell) error, len(f.names))
-	bind := func(rows *builder.Struct) (err error) {
-		for i := 0; i < len(fillers) && err == nil; i++ {
-			fillers[i], err = f.cellFiller(rows.Field(i), f.spellings[i])
-		}
-		return err
-	}
-	return f.eachRow(ctx, func(cells []cell, line int) error {
-		if err := batch.startRow(bind); err != nil {
-			return err
-		}
-		size := 0
-		for i, fill := range fillers {
-			var c cell
-			if i < len(cells) {
-				c = cells[i]
-			}
-			if err := fill(c); err != nil {
-				return fmt.Errorf("line %d, column %q: %w", line, f.names[i], err)
-			}
-			size += valueBytes + len(c.text)
-		}
-		return batch.endRow(size)
-	})
-}
-
-func (f *delimitedFile) cellFiller(b builder.Builder, sp spelling) (func(cell) error, error) {
-	isText := b.DType().Kind() == dtype.KindUTF8
-	fill := newFiller(b, sp)
-	if fill == nil { // a nested value is JSON
-		nested, err := newJSONFiller(b, &shape{spelling: sp})
-		if err != nil {
-			return nil, err
-		}
-		fill = func(s []byte) bool { return checkJSON(s) == nil && nested(s) == nil }
-	}
-	return func(c cell) error {
-		s := c.text
-		if !isText {
-			s = bytes.TrimSpace(s)
-		}
-		switch {
-		case f.isNull(c) && isText && !b.DType().Nullable():
-			fill(s)
-		case f.isNull(c), !isText && isMissing(s):
-			return appendNullTo(b)
-		case !fill(s):
-			return misfit(s, b.DType())
-		}
-		return nil
-	}, nil
+	return nil
 }

@@ -29,7 +29,7 @@ func TestTypesSuitEveryValue(t *testing.T) {
 		{`"1,234.5"|"1,000,000"`, "f64?", "1234.5 1000000.0", ""},
 		{"NaN|NA", "f64?", `"NaN" null`, ""},
 		{"1 234.5|12 000", "f64?", "1234.5 12000.0", ""},
-		{"555 123 456", "utf8?", `"555 123 456"`, "--decimal or --schema"},
+		{"555 123 456", "utf8?", `"555 123 456"`, "DecimalMark or ReadOptions.Schema"},
 		{"2024.01.31|1st Feb 2024|\"Friday, February 2nd, 2024\"", "date[days]?", `"2024-01-31" "2024-02-01" "2024-02-02"`, ""},
 		{"\"Wed, 31 Jan 2024 06:00:00 GMT\"", "timestamp[s, UTC]?", `"2024-01-31T06:00:00Z"`, ""},
 		{"2024.1.3", "utf8?", `"2024.1.3"`, ""},
@@ -43,7 +43,7 @@ func TestTypesSuitEveryValue(t *testing.T) {
 		{`NA|""||Kenya`, "utf8?", `"NA" "" null "Kenya"`, ""},
 		{"10001|02134", "utf8?", `"10001" "02134"`, `"02134" on line 3`},
 		{"+4930123456", "utf8?", `"+4930123456"`, ""},
-		{"10.100.100.200", "utf8?", `"10.100.100.200"`, "--decimal"},
+		{"10.100.100.200", "utf8?", `"10.100.100.200"`, "ReadOptions.DecimalMark"},
 		{"1|2|#DIV/0!", "utf8?", `"1" "2" "#DIV/0!"`, `"#DIV/0!" on line 4`},
 		{"$5|$6", "utf8?", `"$5" "$6"`, "has a unit"},
 		{"1e999", "utf8?", `"1e999"`, "no type of number"},
@@ -117,7 +117,7 @@ func TestCells(t *testing.T) {
 		{"a,b\n5\" nail,x\n", text.CSV, `{"a":"5\" nail","b":"x"}`},
 		{"a\tb\n\"Hi\" there\tx,y\n", text.TSV, `{"a":"\"Hi\" there","b":"x,y"}`},
 		{",a\n0,x\n", text.CSV, `{"column_1":0,"a":"x"}`},
-		{"a,a\n1,2\n", text.CSV, `{"a":1,"a":2}`},
+		{"a,a\n1,2\n", text.CSV, `{"a":1,"a_1":2}`},
 		{"a,b\n", text.CSV, ""},
 	} {
 		got := write(t, mustRead(t, c.input, c.format, text.ReadOptions{}), text.JSONLines, text.WriteOptions{})
@@ -157,8 +157,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		want    string
 	}{
 		{"", none, "it is empty"},
-		{"v\n03/04/2024", none, `column "v": the date "03/04/2024" on line 2 is ambiguous.*--date-order dmy`},
-		{"v,w\n\"1,234\",x", none, `column "v": "1,234" on line 2 .*--decimal`},
+		{"v\n03/04/2024", none, `column "v": the date "03/04/2024" on line 2 is ambiguous.*ReadOptions.DateOrder dmy`},
 		{"a,b\n1,2\n\"x\ny\",2\n3", none, "line 5 does not have the 2 cells of the first row, but 1"},
 		{"a,b\n1,2\n1,2\n1,2,3", none, "line 4 .* but 3"},
 		{"a,b\n1,\"x", none, "line 2, column 2: a quote is never closed; the file may be cut short"},

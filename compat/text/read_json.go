@@ -4,188 +4,181 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
-	"fmt"
-	"io"
+	"iter"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
 )
 
-// jsonFile is a JSON Lines file.
+// jsonFile is JSON Lines or, if it is multiline, objects in an array or one after another.
 type jsonFile struct {
-	input io.ReadSeeker
-	root  shape
+	textFile
+	multiline bool
 }
 
-func surveyJSON(ctx context.Context, input io.ReadSeeker, s *settler) (source, dtype.DType, error) {
-	file := &jsonFile{input: input}
-	var state survey
-	err := file.eachRow(ctx, func(object []byte, line int) error {
-		state.line = line
-		return file.root.seeObject(object, 0, &state)
+func (*jsonFile) start() *findings { return &findings{columns: new(shape)} }
+
+func (f *jsonFile) chunks(ctx context.Context, known *settled) iter.Seq2[chunk, error] {
+	// Keys that are missing take memory though they take no bytes.
+	const mostCells, shortest = 2 << 20, 4 << 10
+	size := chunkBytes
+	if known != nil && known.cellsPerByte*chunkBytes > mostCells {
+		size = max(int(mostCells/known.cellsPerByte), shortest)
+	}
+	if f.multiline {
+		return f.textFile.chunks(ctx, size, new(objectCutter).cut)
+	}
+	return f.textFile.chunks(ctx, size, func(data []byte, atEOF bool) (int, error) {
+		return pick(atEOF, len(data), afterLastLine(data)), nil
 	})
-	if err != nil {
-		return nil, dtype.DType{}, err
-	}
-	if file.root.objects == 0 {
-		for _, given := range s.options.Schema {
-			file.root.addField(given.Name)
-		}
-	}
-	if len(file.root.fields) == 0 {
-		return nil, dtype.DType{}, format.Invalidf("it is empty, or its objects are; --schema can give it columns")
-	}
-	file.root.walk(func(sh *shape) { s.learn(&sh.guess) })
-	dt, err := file.root.inferFields("", s.options.Schema, s)
-	return file, dt, err
 }
 
-// eachRow calls use on each line that is not blank, which is a valid JSON object.
-func (f *jsonFile) eachRow(ctx context.Context, use func(object []byte, line int) error) error {
-	text, err := rewind(f.input)
-	if err != nil {
+func (f *jsonFile) parse(c chunk, found *findings, rows *builder.Struct, known *settled) (err error) {
+	if err := f.check(c); err != nil {
 		return err
 	}
-	var s rowScanner
-	s.start(text, readBytes, splitLines)
-	for s.next() && ctx.Err() == nil {
-		row := bytes.TrimSpace(s.scanner.Bytes())
-		switch {
-		case len(row) == 0:
-			continue
-		case string(row) == "null":
-			row = []byte("{}")
-		case row[0] != '{' || len(row) == 1:
-			err = cmp.Or(checkIsText(row), format.Invalidf("%.20q is no whole object, and JSON Lines has one on each line", row))
-		default:
-			row, err = strictJSON(row)
+	found.bytes += len(c.data)
+	var fields *objectFiller
+	if rows != nil {
+		if fields, err = newObjectFiller(rows, known.columns); err != nil {
+			return err
 		}
-		if err == nil {
-			err = use(row, s.line)
+	}
+	t, state := &tokens{multiline: f.multiline, data: c.data}, survey{line: c.line}
+	for at := f.skipBetween(c.data, 0, &state.line); at < len(c.data); at = f.skipBetween(c.data, at, &state.line) {
+		start := at
+		at, err = f.parseRow(t, c.data, at)
+		if err == nil && found.columns != nil {
+			err = found.columns.seeObject(t, 0, 0, &state)
+		}
+		if err == nil && rows != nil {
+			err = fields.take(t, 0)
+		}
+		if f.multiline {
+			state.line += bytes.Count(c.data[start:at], []byte{'\n'})
 		}
 		if err != nil {
-			return fmt.Errorf("line %d: %w", s.line, err)
+			return atLine(state.line, err)
 		}
 	}
-	return cmp.Or(ctx.Err(), s.err())
-}
-
-func (f *jsonFile) load(ctx context.Context, batch *batcher) error {
-	var fill jsonFiller
-	bind := func(rows *builder.Struct) (err error) {
-		fill, err = fillFields(rows, &f.root)
-		return err
+	if rows != nil {
+		return fields.catchUp()
 	}
-	size := 0
-	f.root.walk(func(*shape) { size += valueBytes })
-	return f.eachRow(ctx, func(object []byte, _ int) error {
-		if err := batch.startRow(bind); err != nil {
-			return err
-		}
-		if err := fill(object); err != nil {
-			return err
-		}
-		return batch.endRow(size + len(object))
-	})
+	return nil
 }
 
-// jsonFiller appends a JSON value to a builder.
-type jsonFiller func(value []byte) error
-
-// newJSONFiller takes the spellings of dates from sh, or from the nearest shape that there is.
-func newJSONFiller(b builder.Builder, sh *shape) (jsonFiller, error) {
-	fill, err := fillValid(b, sh)
-	return func(value []byte) error {
-		if value[0] == 'n' {
-			return appendNullTo(b)
+// skipBetween passes over what lies between two rows, which the cutter has checked if it is more than space.
+func (f *jsonFile) skipBetween(data []byte, at int, line *int) int {
+	for at < len(data) {
+		switch c := data[at]; {
+		case c == '\n' || c == '\r':
+			at += lineEnd(data[at:])
+			*line++
+		case c == ' ' || c == '\t' || f.multiline && (c == '[' || c == ',' || c == ']'):
+			at++
+		default:
+			return at
 		}
-		return fill(value)
-	}, err
+	}
+	return at
 }
 
-func fillValid(b builder.Builder, sh *shape) (jsonFiller, error) {
-	switch b := b.(type) {
-	case *builder.Struct:
-		fields, err := fillFields(b, sh)
-		return func(value []byte) error {
-			if value[0] != '{' {
-				return misfit(value, b.DType())
+// parseRow takes apart an object, or a null, which is one with no keys.
+func (f *jsonFile) parseRow(t *tokens, data []byte, at int) (end int, err error) {
+	end, err = t.parse(data, at)
+	if !f.multiline && (data[at] != '{' && (err != nil || t.list[0].kind != 0) || err != nil && end == at+1) {
+		row := data[at:min(len(data), at+80)]
+		row, _, _ = bytes.Cut(row, []byte{'\n'})
+		return end, cmp.Or(checkIsText(row),
+			format.Invalidf("%.20q is no whole object, and JSON Lines has one on each line; the format json takes arrays and line breaks", row))
+	}
+	if after, c := t.skip(end); err == nil && !f.multiline && after < len(data) && c != '\n' && c != '\r' {
+		return end, format.Invalidf("not JSON at byte %d: more follows the object on its line", after-at+1)
+	}
+	return end, err
+}
+
+func (f *jsonFile) settle(_ *findings, columns *shape, s *settler) (dtype.DType, error) {
+	if columns.objects == 0 && len(columns.fields) == 0 {
+		for _, given := range s.options.Schema {
+			columns.addField(given.Name)
+		}
+	}
+	if len(columns.fields) == 0 {
+		return dtype.DType{}, format.Invalidf("it is empty, or its objects are; ReadOptions.Schema can give it columns")
+	}
+	// Keys that hardly ever repeat are data, and as columns they would cost the square of the file.
+	const fewCells, sparsest = 1 << 23, 1000
+	if cells, present := columns.countCells(); cells > fewCells && cells > sparsest*present {
+		return dtype.DType{}, format.Limitf("the keys seldom repeat: as columns they make %d cells, of which fewer than 1 in %d has a value", cells, sparsest)
+	}
+	s.learn(columns)
+	dt, err := columns.inferFields("", s.given, s)
+	columns.walk(func(sh *shape) { s.spellings = append(s.spellings, sh.spelling) })
+	return dt, err
+}
+
+// objectCutter finds the rows of JSON that is objects one after another, or arrays of them.
+type objectCutter struct {
+	inArray bool
+	// last is the last of "[", "," and "}" that was seen between the rows.
+	last byte
+}
+
+func (oc *objectCutter) cut(data []byte, atEOF bool) (int, error) {
+	for at := 0; at < len(data); {
+		c, size := data[at], 1
+		switch {
+		case c == ' ' || c == '\t' || c == '\n':
+		case c == '\r':
+			if at+1 == len(data) && !atEOF {
+				return at, nil
 			}
-			defer b.EndRows(1)
-			return fields(value)
-		}, err
-	case *builder.List:
-		fill, err := newJSONFiller(b.Elements(), cmp.Or(sh.element, sh))
-		return func(value []byte) error {
-			if value[0] != '[' {
-				return misfit(value, b.DType())
+		case c == '[' && !oc.inArray:
+			oc.inArray, oc.last = true, c
+		case c == ',' && oc.inArray && oc.last == '}':
+			oc.last = c
+		case c == ']' && oc.inArray && oc.last != ',':
+			oc.inArray = false
+		case (c == '{' || c == 'n') && (!oc.inArray || oc.last != '}'):
+			if size = len("null"); c == '{' {
+				size = objectSize(data[at:])
 			}
-			for element := range items(value) {
-				if err := fill(element); err != nil {
-					return err
-				}
+			if at+size > len(data) {
+				return pick(atEOF, len(data), at), nil // parsing tells what is wrong with the last row
 			}
-			b.EndList()
-			return nil
-		}, err
+			oc.last = '}'
+		default:
+			found := data[at:min(len(data), at+80)]
+			return at, cmp.Or(checkIsText(found), format.Invalidf("%.20q is unexpected: the rows are objects, in an array or one after another", found))
+		}
+		at += size
 	}
-	return fillLeaf(b, spelling{mark: '.', order: sh.order})
+	if atEOF && oc.inArray {
+		return len(data), format.Invalidf("the array is never closed; the file may be cut short")
+	}
+	return len(data), nil
 }
 
-func fillLeaf(b builder.Builder, sp spelling) (jsonFiller, error) {
-	dt, fill := b.DType(), newFiller(b, sp)
-	if fill == nil {
-		return nil, format.Unsupportedf("reading %s from text", dt)
-	}
-	if binary, ok := b.(*builder.Bytes); ok && dt.Kind() == dtype.KindBinary {
-		fill = func(s []byte) bool {
-			value, err := base64.StdEncoding.AppendDecode(nil, s)
-			binary.Append(value)
-			return err == nil
-		}
-	}
-	keepQuotes := isJSON(dt)
-	return func(value []byte) (err error) {
-		if value[0] == '"' && !keepQuotes {
-			value, err = unquote(value)
-		}
-		if err == nil && !fill(value) {
-			return misfit(value, dt)
-		}
-		return err
-	}, nil
-}
-
-// fillFields returns the filler of an object's members, which leaves the row to be ended.
-func fillFields(b *builder.Struct, sh *shape) (_ jsonFiller, err error) {
-	fields := b.DType().Fields()
-	fillers, positions := make([]jsonFiller, len(fields)), make(map[string]int, len(fields))
-	for i, f := range fields {
-		positions[f.Name] = i
-		if fillers[i], err = newJSONFiller(b.Field(i), cmp.Or(sh.byName[f.Name], sh)); err != nil {
-			return nil, err
-		}
-	}
-	values := make([][]byte, len(fields))
-	return func(object []byte) error {
-		clear(values)
-		for quoted, value := range members(object) {
-			key, err := unquote(quoted)
-			i, known := positions[string(key)]
-			if err != nil || !known || values[i] != nil {
-				return cmp.Or(err, format.Invalidf("the key %.40q comes twice, or is not in %s", key, b.DType()))
+// objectSize returns the length of the object that data starts with, or more than that of data if it goes on.
+func objectSize(data []byte) int {
+	depth := 0
+	for at := 0; at < len(data); at++ {
+		switch data[at] {
+		case '"':
+			end, _, ok := stringEnd(data, at+1)
+			if !ok { // at the end, an escape may only be cut short
+				return pick(end+len(`\u0000`) >= len(data), len(data)+1, end+1)
 			}
-			values[i] = value
-		}
-		for i, value := range values {
-			if err := fillers[i](pick(value != nil, value, null)); err != nil {
-				return fmt.Errorf("column %q: %w", fields[i].Name, err)
+			at = end - 1
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				return at + 1
 			}
 		}
-		return nil
-	}, nil
+	}
+	return len(data) + 1
 }
-
-var null = []byte("null")

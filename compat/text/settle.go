@@ -21,14 +21,29 @@ type settler struct {
 	// These say what some column has proved to be in use.
 	point, comma, dayFirst, monthFirst bool
 	notes                              []string
+	// given has the types of the options' schema, and spellings what has been settled.
+	given     map[string]dtype.DType
+	spellings []spelling
+}
+
+func newSettler(o ReadOptions) *settler {
+	s := &settler{options: o, given: map[string]dtype.DType{}}
+	for _, f := range slices.Backward(o.Schema) {
+		s.given[f.Name] = f.DType
+	}
+	return s
 }
 
 func (s *settler) notef(note string, args ...any) {
 	s.notes = append(s.notes, fmt.Sprintf(note, args...))
 }
 
-// learn takes the evidence of one column.
-func (s *settler) learn(g *guess) {
+// learn takes the evidence of all the columns.
+func (s *settler) learn(columns *shape) {
+	columns.walk(func(sh *shape) { s.learnFrom(&sh.guess) })
+}
+
+func (s *settler) learnFrom(g *guess) {
 	s.point = s.point || g.point.holds() && !g.comma.holds()
 	s.comma = s.comma || g.comma.holds() && !g.point.holds() && g.withComma.seen() && s.delimiter != ','
 	s.dayFirst = s.dayFirst || g.dayFirst.holds() && !g.monthFirst.holds()
@@ -39,28 +54,33 @@ func (s *settler) learn(g *guess) {
 func (s *settler) spell(name string, g *guess, dt dtype.DType) (sp spelling, err error) {
 	switch sp.mark = '.'; {
 	case isNumeric(dt):
-		sp.mark, err = s.mark(name, g)
+		sp.mark = s.mark(name, g)
 	case isTemporal(dt):
 		sp.order, err = s.order(name, g)
 	}
 	return sp, err
 }
 
-func (s *settler) mark(name string, g *guess) (byte, error) {
+func (s *settler) mark(name string, g *guess) byte {
 	switch {
 	case s.options.DecimalMark != 0:
-		return s.options.DecimalMark, nil
+		return s.options.DecimalMark
 	case !g.point.holds() || !g.comma.holds():
-		return pick(g.comma.fitted > g.point.fitted && (s.delimiter != ',' || g.comma.holds()), byte(','), '.'), nil
+		return pick(g.comma.fitted > g.point.fitted && (s.delimiter != ',' || g.comma.holds()), byte(','), '.')
+	case !g.withComma.seen() && !g.withPoint.seen():
+		return '.'
 	case s.point != s.comma:
-		return pick(s.comma, byte(','), '.'), nil
-	case !g.withComma.seen() && (!g.withPoint.seen() || s.delimiter != ';'):
-		return '.', nil
-	case !g.withPoint.seen() && s.delimiter == ';':
-		return ',', nil
+		return pick(s.comma, byte(','), '.')
 	}
-	return 0, format.Invalidf("column %q: %s may have a decimal mark or a thousands separator; settle it with --decimal . or --decimal ,",
-		name, pick(g.withComma.seen(), g.withComma, g.withPoint))
+	mark, grouped := byte('.'), g.withComma
+	if s.delimiter == ';' {
+		mark, grouped = ',', g.withPoint
+	}
+	if grouped.seen() {
+		s.notef("column %q: %s is read with a thousands separator; if that is a decimal mark, pass ReadOptions.DecimalMark %c",
+			name, grouped, pick(mark == '.', ',', '.'))
+	}
+	return mark
 }
 
 func (s *settler) order(name string, g *guess) (DateOrder, error) {
@@ -72,7 +92,7 @@ func (s *settler) order(name string, g *guess) (DateOrder, error) {
 	case s.dayFirst != s.monthFirst:
 		return pick(s.monthFirst, MonthFirst, DayFirst), nil
 	}
-	return "", format.Invalidf("column %q: the date %s is ambiguous, as the day or the month may come first; settle it with --date-order dmy or --date-order mdy",
+	return "", format.Invalidf("column %q: the date %s is ambiguous, as the day or the month may come first; settle it with ReadOptions.DateOrder dmy or ReadOptions.DateOrder mdy",
 		name, g.swappable)
 }
 
@@ -92,11 +112,10 @@ func (s *settler) infer(name string, g *guess) (dt dtype.DType, sp spelling, err
 	case g.values > 0 && g.nonFinite == g.values:
 		dt = dtype.F64.DType()
 	case g.point.holds() || g.comma.holds():
-		if sp.mark, err = s.mark(name, g); err == nil {
-			dt, why = s.numberType(g, sp.mark)
-		}
+		sp.mark = s.mark(name, g)
+		dt, why = s.numberType(g, sp.mark)
 	case (g.dayFirst.holds() || g.monthFirst.holds()) && g.dayFirst.shortYear.seen() && s.options.DateOrder == "":
-		why = fmt.Sprintf("%s has no century; --date-order reads it as a date", g.dayFirst.shortYear)
+		why = fmt.Sprintf("%s has no century; ReadOptions.DateOrder reads it as a date", g.dayFirst.shortYear)
 	case g.dayFirst.holds() || g.monthFirst.holds():
 		if sp.order, err = s.order(name, g); err == nil {
 			dt, why = momentType(pick(sp.order == MonthFirst, &g.monthFirst, &g.dayFirst))
@@ -119,10 +138,10 @@ func (s *settler) numberType(g *guess, mark byte) (dt dtype.DType, whyNot string
 		return dt, fmt.Sprintf("%s is not a number", r.misfit)
 	case mark == ',' && s.options.DecimalMark == 0 && !s.comma && !g.point.holds():
 		// Between commas, "1,2" is as often a list. With no comma, 10.100.100.200 is no number.
-		return dt, fmt.Sprintf("%s is a number only with --decimal ,", g.point.misfit)
+		return dt, fmt.Sprintf("%s is a number only with ReadOptions.DecimalMark ,", g.point.misfit)
 	case g.withSpace.seen() && !r.fractional && s.options.DecimalMark == 0:
 		// Spaces group telephone numbers as often as thousands.
-		return dt, fmt.Sprintf("%s is a number only with --decimal or --schema", g.withSpace)
+		return dt, fmt.Sprintf("%s is a number only with ReadOptions.DecimalMark or ReadOptions.Schema", g.withSpace)
 	case !ok:
 		return dt, "no type of number holds all its digits"
 	}

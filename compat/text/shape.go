@@ -1,7 +1,6 @@
 package text
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/vortex/vortex/format"
@@ -29,19 +28,19 @@ const (
 	maxShapeKeys  = 1000
 )
 
-// shape gathers what the JSON values at one place in the rows are.
+// shape gathers what the values at one place in the rows are. That of CSV has a field for each column, and no more.
 type shape struct {
 	guess
 	spelling
 	name  string
 	kinds jsonKinds
-	// odd is the first value of a second kind.
-	odd     sighting
-	element *shape
-	fields  []*shape
-	byName  map[string]*shape
-	// objects counts the objects here, and parent which of the parent's last had this key.
-	objects, parent int
+	// earliest is the first value, and odd the first of a second kind.
+	earliest, odd sighting
+	element       *shape
+	fields        []*shape
+	byName        map[string]*shape
+	// objects counts the objects here, members their keys, and parent which of the parent's last had this key.
+	objects, members, parent int
 }
 
 // survey is the state of one pass over the rows.
@@ -51,92 +50,131 @@ type survey struct {
 	shapes  int
 }
 
-func (sh *shape) see(value []byte, depth int, s *survey) (err error) {
-	var kind jsonKinds
-	switch c := value[0]; {
-	case c == 'n' || sh.kinds&jsonFreeform != 0:
+func (sh *shape) see(t *tokens, i, depth int, s *survey) (err error) {
+	kind := t.list[i].kind
+	switch {
+	case kind == 0 || sh.kinds&jsonFreeform != 0:
 		return nil
-	case c == 't' || c == 'f':
-		kind = jsonBool
-	case c == '"':
-		kind = sh.seeString(value[1:len(value)-1], s.line)
-	case c != '[' && c != '{':
-		kind = jsonNumber
-		sh.point.record(s.scratch.parse(value, '.'), s.line, value)
-		sh.point.add(&s.scratch)
+	case kind == jsonString, kind == jsonNonFinite:
+		kind = sh.seeString(t, i, s.line)
+	case kind == jsonNumber:
+		sh.seeNumeral(t.raw(i), s)
+	case kind == jsonBool:
 	case depth > maxShapeDepth:
 		kind = jsonFreeform
-	case c == '[':
-		kind, err = jsonArray, sh.seeArray(value, depth, s)
+	case kind == jsonArray:
+		err = sh.seeArray(t, i, depth, s)
 	default:
-		kind, err = jsonObject, sh.seeObject(value, depth, s)
+		err = sh.seeObject(t, i, depth, s)
 	}
-	if sh.kinds != 0 && sh.kinds&kind == 0 && kind != jsonNonFinite {
-		sh.odd.note(s.line, value)
+	if sh.kinds&kind == 0 {
+		sh.earliest.note(s.line, t.raw(i))
+		if sh.kinds != 0 && kind != jsonNonFinite {
+			sh.odd.note(s.line, t.raw(i))
+		}
+		sh.kinds |= kind
 	}
-	sh.kinds |= kind
 	return err
 }
 
-func (sh *shape) seeString(text []byte, line int) jsonKinds {
-	if sh.values++; sh.alive(&sh.dayFirst.reading) || sh.alive(&sh.monthFirst.reading) {
-		sh.seeMoment(bytes.ReplaceAll(text, []byte(`\/`), []byte("/")), line)
+func (sh *shape) seeNumeral(numeral []byte, s *survey) {
+	if plain, ok := parsePlain(numeral); ok {
+		sh.point.addPlain(plain)
+		return
 	}
-	if isNonFinite(text) {
+	sh.point.record(s.scratch.parse(numeral, '.'), s.line, numeral)
+	sh.point.add(&s.scratch)
+}
+
+func (sh *shape) seeString(t *tokens, i, line int) jsonKinds {
+	sh.values++
+	mayBeMoment := sh.alive(&sh.dayFirst.reading) || sh.alive(&sh.monthFirst.reading)
+	if !mayBeMoment && sh.kinds&jsonString != 0 {
+		return jsonString
+	}
+	text, _ := t.text(i) // what is wrong with it shows when it is stored
+	if mayBeMoment {
+		sh.seeMoment(text, line)
+	}
+	if len(text) <= len("+infinity") && isNonFinite(text) {
 		sh.seeNonFinite()
 		return jsonNonFinite
 	}
 	return jsonString
 }
 
-func (sh *shape) seeArray(value []byte, depth int, s *survey) error {
+func (sh *shape) seeArray(t *tokens, array, depth int, s *survey) error {
 	if sh.element == nil {
 		sh.element = &shape{name: sh.name}
 	}
-	for element := range items(value) {
-		if err := sh.element.see(element, depth+1, s); err != nil {
+	for i := array + 1; i < int(t.list[array].next); i = int(t.list[i].next) {
+		if err := sh.element.see(t, i, depth+1, s); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (sh *shape) seeObject(object []byte, depth int, s *survey) error {
+func (sh *shape) seeObject(t *tokens, object, depth int, s *survey) error {
 	sh.objects++
-	for quoted, value := range members(object) {
-		key, err := unquote(quoted)
+	for i, nth := object+1, 0; i < int(t.list[object].next); i, nth = int(t.list[i+1].next), nth+1 {
+		key, err := t.text(i)
 		if err != nil {
 			return err
 		}
-		field := sh.byName[string(key)]
+		// Keys mostly come in the same order each time.
+		var field *shape
+		if nth < len(sh.fields) && sh.fields[nth].name == string(key) {
+			field = sh.fields[nth]
+		} else {
+			field = sh.byName[string(key)]
+		}
 		switch {
 		case field != nil && field.parent == sh.objects:
 			return format.Invalidf("an object has the key %.40q twice", key)
 		case field != nil:
 		case depth > 0 && (len(sh.fields) == maxShapeKeys || s.shapes >= maxColumns):
-			sh.kinds, sh.fields, sh.byName = jsonFreeform, nil, nil
+			sh.becomeFreeform()
 			return nil
 		case len(sh.fields) == maxColumns:
-			return format.Limitf("the rows have more than %d different keys", maxColumns)
+			return errTooManyKeys
 		default:
 			field = sh.addField(string(key))
 			s.shapes++
 		}
 		field.parent = sh.objects
-		if err := field.see(value, depth+1, s); err != nil {
+		sh.members++
+		if err := field.see(t, i+1, depth+1, s); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (sh *shape) addField(name string) *shape {
+func (sh *shape) becomeFreeform() { sh.kinds, sh.fields, sh.byName = jsonFreeform, nil, nil }
+
+func (sh *shape) addField(name string) *shape { return sh.adopt(&shape{name: name}) }
+
+func (sh *shape) adopt(field *shape) *shape {
 	if sh.byName == nil {
 		sh.byName = map[string]*shape{}
 	}
-	field := &shape{name: name}
-	sh.fields, sh.byName[name] = append(sh.fields, field), field
+	sh.fields, sh.byName[field.name] = append(sh.fields, field), field
 	return field
+}
+
+// countCells returns how many values the objects have as structs, and how many of those the text spells.
+func (sh *shape) countCells() (cells, present int64) {
+	sh.walk(func(sh *shape) {
+		cells += int64(sh.objects) * int64(len(sh.fields))
+		present += int64(sh.members)
+	})
+	return cells, present
+}
+
+func (sh *shape) countShapes() (n int) {
+	sh.walk(func(*shape) { n++ })
+	return n
 }
 
 // walk visits sh and all the shapes within it.
@@ -179,10 +217,10 @@ func (sh *shape) infer(path string, s *settler) (dt dtype.DType, err error) {
 }
 
 // inferFields returns the struct of the fields, with the types that the schema gives where it does.
-func (sh *shape) inferFields(prefix string, schema []dtype.Field, s *settler) (_ dtype.DType, err error) {
+func (sh *shape) inferFields(prefix string, schema map[string]dtype.DType, s *settler) (_ dtype.DType, err error) {
 	fields := make([]dtype.Field, len(sh.fields))
 	for i, field := range sh.fields {
-		dt, given := ReadOptions{Schema: schema}.givenType(field.name)
+		dt, given := schema[field.name]
 		if given {
 			err = field.spell(dt, s)
 		} else {

@@ -15,7 +15,7 @@ import (
 type delimitedStyle struct {
 	WriteOptions
 	delimiter byte
-	special   [256]bool // the bytes that make a cell need quotes
+	special   [256]uint8 // 1 for the bytes that make a cell need quotes
 	columns   []dtype.Field
 }
 
@@ -23,7 +23,8 @@ func newDelimitedStyle(f Format, columns []dtype.Field, o WriteOptions) (*delimi
 	// Quoting every likely delimiter keeps those who must guess it, and spreadsheets, from splitting a cell.
 	s, special := &delimitedStyle{WriteOptions: o, delimiter: ',', columns: columns}, "\"\r\n"+delimiters
 	if f == TSV {
-		s.delimiter, special = '\t', "\"\r\n\t"
+		// With one column, no tab shows that the others are text.
+		s.delimiter, special = '\t', pick(len(columns) == 1, special, "\"\r\n\t")
 	}
 	if o.Delimiter != 0 {
 		// Numbers and times are written without quotes, so the delimiter must not be part of one.
@@ -36,7 +37,7 @@ func newDelimitedStyle(f Format, columns []dtype.Field, o WriteOptions) (*delimi
 		return nil, format.Invalidf("the text of a null, %q, cannot hold a quote, a delimiter or a line end", o.Null)
 	}
 	for i := range len(special) {
-		s.special[special[i]] = true
+		s.special[special[i]] = 1
 	}
 	return s, nil
 }
@@ -54,7 +55,9 @@ func (s *delimitedStyle) header() (dst []byte) {
 func (s *delimitedStyle) rows(p *printing, table *array.Struct) printer {
 	columns := p.columns(table)
 	for i, c := range columns {
-		if dt := s.columns[i].DType; !isNumeric(dt) && !isTemporal(dt) {
+		if texts, ok := table.Fields()[i].(*array.Bytes); ok && texts.DType().Kind() == dtype.KindUTF8 {
+			columns[i].print = func(dst []byte, row int) []byte { return s.appendText(dst, texts.At(row)) }
+		} else if dt := s.columns[i].DType; !isNumeric(dt) && !isTemporal(dt) {
 			var text []byte
 			columns[i].print = func(dst []byte, row int) []byte {
 				text = c.print(text[:0], row)
@@ -92,21 +95,19 @@ func (s *delimitedStyle) appendText(dst, text []byte) []byte {
 	if dst = append(dst, '"'); escaped {
 		dst = append(dst, '\'')
 	}
-	for piece := range bytes.SplitAfterSeq(text, []byte{'"'}) {
-		if dst = append(dst, piece...); bytes.HasSuffix(piece, []byte{'"'}) {
-			dst = append(dst, '"')
-		}
+	for at := bytes.IndexByte(text, '"'); at >= 0; at = bytes.IndexByte(text, '"') {
+		dst, text = append(append(dst, text[:at+1]...), '"'), text[at+1:]
 	}
+	dst = append(dst, text...)
 	return append(dst, '"')
 }
 
 func (s *delimitedStyle) needsQuotes(text []byte) bool {
+	var special uint8
 	for _, c := range text {
-		if s.special[c] {
-			return true
-		}
+		special |= s.special[c]
 	}
-	return len(text) == 0 || len(bytes.TrimSpace(text)) < len(text) || string(text) == s.Null
+	return special != 0 || len(text) == 0 || len(trimmed(text)) < len(text) || string(text) == s.Null || text[0] == 0xef && bytes.HasPrefix(text, []byte("\ufeff"))
 }
 
 func isFormula(text []byte) bool {

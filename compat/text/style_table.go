@@ -12,6 +12,8 @@ type tableStyle struct {
 	header    []string // nil once printed
 	held      [][]string
 	heldBytes int
+	// width is the room that there is, if it is limited, and hidden counts the columns that find none.
+	width, hidden int
 }
 
 const (
@@ -19,8 +21,8 @@ const (
 	blockBytes = 4 << 20
 )
 
-func newTableStyle(columns []dtype.Field) *tableStyle {
-	s := new(tableStyle)
+func newTableStyle(columns []dtype.Field, width int) *tableStyle {
+	s := &tableStyle{width: width}
 	for _, c := range columns {
 		s.header, s.grid.Right = append(s.header, display.Escape(c.Name)), append(s.grid.Right, isNumeric(c.DType))
 	}
@@ -30,14 +32,10 @@ func newTableStyle(columns []dtype.Field) *tableStyle {
 func (s *tableStyle) rows(p *printing, table *array.Struct) printer {
 	const stringSize = 16
 	columns := p.columns(table)
-	var text []byte
 	return func(dst []byte, row int) []byte {
 		cells := make([]string, len(columns))
 		for i, c := range columns {
-			if cells[i] = "null"; c.valid.IsValid(row) {
-				text = c.print(text[:0], row)
-				cells[i] = display.Escape(string(text))
-			}
+			cells[i] = c.shown(row)
 			s.heldBytes += stringSize + len(cells[i])
 		}
 		if s.held = append(s.held, cells); len(s.held) < blockRows && s.heldBytes < blockBytes {
@@ -51,6 +49,9 @@ func (s *tableStyle) finish(dst []byte) []byte {
 	s.grid.Fit(s.held...)
 	if s.header != nil {
 		s.grid.Fit(s.header)
+		if s.width > 0 {
+			s.hidden = s.grid.Squeeze(s.width)
+		}
 		dst, s.header = s.grid.Append(s.grid.Append(dst, s.header), s.grid.Rule()), nil
 	}
 	for _, row := range s.held {

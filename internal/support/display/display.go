@@ -42,11 +42,34 @@ func Width(s string) int {
 	return len(s)
 }
 
+// Cut returns s, with an ellipsis in place of its end if it is wider than width.
+func Cut(s string, width int) string {
+	if len(s) <= width {
+		return s
+	}
+	kept, used, state := 0, 0, -1
+	for rest := s; rest != ""; {
+		var taken int
+		_, rest, taken, state = uniseg.FirstGraphemeClusterInString(rest, state)
+		if used += taken; used > width {
+			return s[:kept] + "…"
+		} else if used < width {
+			kept = len(s) - len(rest)
+		}
+	}
+	return s
+}
+
+// Pad returns s with spaces after it, up to a width.
+func Pad(s string, width int) string { return s + strings.Repeat(" ", max(0, width-Width(s))) }
+
 // Grid aligns rows of cells in columns.
 type Grid struct {
 	// Right says which columns are aligned to the right. It has an element for each.
 	Right  []bool
 	widths []int
+	// squeezed says that the widths are final, and that cells are cut to them.
+	squeezed bool
 }
 
 // maxWidth keeps one long cell from pushing the rest of every row off the screen.
@@ -54,6 +77,9 @@ const maxWidth = 80
 
 // Fit widens the columns to hold the rows.
 func (g *Grid) Fit(rows ...[]string) {
+	if g.squeezed {
+		return
+	}
 	if g.widths == nil {
 		g.widths = make([]int, len(g.Right))
 	}
@@ -62,6 +88,39 @@ func (g *Grid) Fit(rows ...[]string) {
 			g.widths[i] = max(g.widths[i], min(Width(cell), maxWidth))
 		}
 	}
+}
+
+const gap = 2
+
+// Squeeze makes the lines fit a width, by narrowing the widest columns of text and then leaving
+// out the last ones. It returns how many it leaves out.
+func (g *Grid) Squeeze(width int) (hidden int) {
+	const narrowest = 20
+	fitting := func(most int) (n int) {
+		for used := -gap; n < len(g.widths); n++ {
+			if used += gap + g.narrowed(n, most); used > width {
+				break
+			}
+		}
+		return n
+	}
+	shown, most := max(fitting(narrowest), min(1, len(g.widths))), maxWidth
+	for most > narrowest && fitting(most) < shown {
+		most--
+	}
+	for i := range g.widths {
+		g.widths[i] = min(g.narrowed(i, most), width)
+	}
+	hidden = len(g.widths) - shown
+	g.widths, g.squeezed = g.widths[:shown], true
+	return hidden
+}
+
+func (g *Grid) narrowed(column, most int) int {
+	if g.Right[column] {
+		return g.widths[column]
+	}
+	return min(g.widths[column], most)
 }
 
 // Rule returns a row that underlines each column.
@@ -75,9 +134,11 @@ func (g *Grid) Rule() []string {
 
 // Append appends a line of cells, after [Grid.Fit].
 func (g *Grid) Append(dst []byte, row []string) []byte {
-	const gap = 2
 	owed := 0 // spaces are written only once something follows them
-	for i, cell := range row {
+	for i, cell := range row[:len(g.widths)] {
+		if g.squeezed {
+			cell = Cut(cell, g.widths[i])
+		}
 		padding := max(0, g.widths[i]-Width(cell))
 		if g.Right[i] {
 			owed, padding = owed+padding, 0
