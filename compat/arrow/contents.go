@@ -32,7 +32,9 @@ func ToContents(ctx context.Context, r *registry.Registry, records arrowarray.Re
 	for hasDictionary(arrow.StructOf(records.Schema().Fields()...)) && records.Next() {
 		if started = records.RecordBatch().NumRows() > 0; started {
 			for i, column := range records.RecordBatch().Columns() {
-				seeds.Seed(x.Fork(), i, column, dt.Fields()[i].DType)
+				if hasDictionary(records.Schema().Field(i).Type) {
+					seeds.Seed(x.Fork(), i, column, dt.Fields()[i].DType)
+				}
 			}
 			break
 		}

@@ -2,6 +2,7 @@ package arrow
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,21 +77,28 @@ func WriteIPCStream(ctx context.Context, w io.Writer, records arrowarray.RecordR
 // WriteIPCFile writes the records as an Arrow IPC file.
 //
 // Such a file has one dictionary for each dictionary-encoded field, ahead of its
-// rows. Records with such fields therefore pass through a temporary file.
+// rows. Records with such fields therefore pass through a temporary file, and get
+// wider indices if theirs cannot count all the values.
 func WriteIPCFile(ctx context.Context, w io.Writer, records arrowarray.RecordReader) error {
-	file, err := ipc.NewFileWriter(w, ipc.WithSchema(records.Schema()))
+	if hasDictionary(arrow.StructOf(records.Schema().Fields()...)) {
+		return writeUnified(ctx, w, records)
+	}
+	return writeIPCFile(ctx, w, records, records.Schema(), compacting)
+}
+
+// writeIPCFile writes the records, as prepare passes them on, under a schema.
+func writeIPCFile(ctx context.Context, w io.Writer, records arrowarray.RecordReader, schema *arrow.Schema, prepare func(recordFunc) recordFunc) error {
+	file, err := ipc.NewFileWriter(w, ipc.WithSchema(schema))
 	if err != nil {
 		return err
 	}
-	copyRecords := arrowconv.Each
-	if hasDictionary(arrow.StructOf(records.Schema().Fields()...)) {
-		copyRecords = eachUnified
-	}
-	if err := copyRecords(ctx, records, compacting(file.Write)); err != nil {
+	if err := arrowconv.Each(ctx, records, prepare(file.Write)); err != nil {
 		return err
 	}
 	return file.Close()
 }
+
+type recordFunc = func(arrow.RecordBatch) error
 
 func compacting(write func(arrow.RecordBatch) error) func(arrow.RecordBatch) error {
 	return func(record arrow.RecordBatch) error {
@@ -107,22 +115,21 @@ func hasDictionary(t arrow.DataType) bool {
 		ok && slices.ContainsFunc(nested.Fields(), func(f arrow.Field) bool { return hasDictionary(f.Type) })
 }
 
-// eachUnified calls use on each record, re-encoded against dictionaries of all the records' values.
-func eachUnified(ctx context.Context, records arrowarray.RecordReader, use func(arrow.RecordBatch) error) (err error) {
-	schema := records.Schema()
-	dt, err := FromSchema(nil, schema)
+// writeUnified writes the records re-encoded against dictionaries of all their values.
+func writeUnified(ctx context.Context, w io.Writer, records arrowarray.RecordReader) (err error) {
+	dt, err := FromSchema(nil, records.Schema())
 	if err != nil {
 		return err
 	}
 	var exporter arrowconv.Exporter
-	unified := func(use func(arrow.RecordBatch) error) func(arrow.RecordBatch) error {
+	unified := func(schema *arrow.Schema, use recordFunc) recordFunc {
 		return func(record arrow.RecordBatch) error {
 			recast, err := exporter.Recast(ctx, record, dt, schema, hasDictionary)
 			if err != nil {
 				return err
 			}
 			defer recast.Release()
-			return use(recast)
+			return compacting(use)(recast)
 		}
 	}
 
@@ -131,8 +138,11 @@ func eachUnified(ctx context.Context, records arrowarray.RecordReader, use func(
 		return fmt.Errorf("%w: %w", format.ErrIO, err)
 	}
 	defer func() { err = errors.Join(err, spool.Close(), os.Remove(spool.Name())) }()
-	stream := ipc.NewWriter(spool, ipc.WithSchema(schema), ipc.WithDictionaryDeltas(true))
-	if err := arrowconv.Each(ctx, records, unified(compacting(stream.Write))); err != nil {
+	indices := arrowconv.WatchIndices(records.Schema(), dt)
+	stream := ipc.NewWriter(spool, ipc.WithSchema(indices.Wide()), ipc.WithDictionaryDeltas(true))
+	store := unified(indices.Wide(), stream.Write)
+	err = arrowconv.Each(ctx, records, func(record arrow.RecordBatch) error { return cmp.Or(indices.See(ctx, record), store(record)) })
+	if err != nil {
 		return err
 	}
 	if err := stream.Close(); err != nil {
@@ -144,5 +154,6 @@ func eachUnified(ctx context.Context, records arrowarray.RecordReader, use func(
 		return err
 	}
 	defer spooled.Release()
-	return arrowconv.Each(ctx, spooled, unified(use))
+	schema := indices.Schema()
+	return writeIPCFile(ctx, w, spooled, schema, func(write recordFunc) recordFunc { return unified(schema, write) })
 }

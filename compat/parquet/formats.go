@@ -3,7 +3,11 @@ package parquet
 import (
 	"context"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	vxarrow "github.com/vortex/vortex/compat/arrow"
+	"github.com/vortex/vortex/internal/bridge/arrowconv"
+	"github.com/vortex/vortex/internal/support/ordered"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"
 )
@@ -22,15 +26,20 @@ func readContents(ctx context.Context, in registry.FormatInput) (*registry.Conte
 	if err != nil {
 		return nil, err
 	}
-	var s source
+	var tuning reader.IOSettings
 	if in.Remote {
-		s.tuning = reader.Network()
+		tuning = reader.Network()
 	}
-	records, err := s.records(ctx, section)
+	s, err := open(ctx, section, tuning)
 	if err != nil {
 		return nil, err
 	}
-	return vxarrow.ToContents(ctx, in.Registry, records)
+	for _, note := range s.losses() {
+		in.Note(note)
+	}
+	// The next record is decoded while this one is used.
+	ahead := ordered.Map(s.stored(ctx), 1, func(record arrow.RecordBatch) (arrow.RecordBatch, error) { return record, nil })
+	return vxarrow.ToContents(ctx, in.Registry, arrowconv.NewRecords(s.schema, ahead))
 }
 
 func writeContents(ctx context.Context, out registry.FormatOutput, contents *registry.Contents) error {

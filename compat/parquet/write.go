@@ -36,15 +36,22 @@ func Write(ctx context.Context, w io.Writer, records arrowarray.RecordReader) er
 	if err != nil {
 		return err
 	}
+	indices := arrowconv.WatchIndices(records.Schema(), dt)
 	var file *pqarrow.FileWriter
 	err = arrowconv.Guard(kind, func() (err error) {
-		file, err = pqarrow.NewFileWriter(schema, struct{ io.Writer }{w}, writerProperties(schema), pqarrow.DefaultWriterProps())
+		props, err := writerProperties(schema)
+		if err == nil {
+			file, err = pqarrow.NewFileWriter(schema, struct{ io.Writer }{w}, props, pqarrow.DefaultWriterProps())
+		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	err = arrowconv.Each(ctx, records, func(record arrow.RecordBatch) error {
+		if err := indices.See(ctx, record); err != nil {
+			return err
+		}
 		// arrow-go keeps a dictionary past the call, so that must not be the caller's.
 		recast, err := new(arrowconv.Exporter).Recast(ctx, record, dt, schema, isTextDictionary)
 		if err != nil {
@@ -56,10 +63,17 @@ func Write(ctx context.Context, w io.Writer, records arrowarray.RecordReader) er
 	if err != nil {
 		return err // closing would give the rows so far a footer
 	}
+	var message bytes.Buffer
+	if err := ipc.NewWriter(&message, ipc.WithSchema(indices.Schema())).Close(); err != nil {
+		return err
+	}
+	if err := file.AppendKeyValueMetadata(schemaKey, base64.StdEncoding.EncodeToString(message.Bytes())); err != nil {
+		return err
+	}
 	return arrowconv.Guard(kind, file.Close)
 }
 
-func writerProperties(schema *arrow.Schema) *parquet.WriterProperties {
+func writerProperties(schema *arrow.Schema) (*parquet.WriterProperties, error) {
 	// Each column holds a page, and a hash table of several times its dictionary's size.
 	const pageBytes, dictionaryBytes = 256 << 10, 128 << 10
 	props := []parquet.WriterProperty{
@@ -69,7 +83,17 @@ func writerProperties(schema *arrow.Schema) *parquet.WriterProperties {
 	if !slices.ContainsFunc(schema.Fields(), func(f arrow.Field) bool { return isTextDictionary(f.Type) }) {
 		props = append(props, parquet.WithDictionaryPageSizeLimit(dictionaryBytes))
 	}
-	return parquet.NewWriterProperties(props...)
+	columns, err := pqarrow.ToParquet(schema, nil, pqarrow.DefaultWriterProps())
+	if err != nil {
+		return nil, err
+	}
+	// In arrow-go's dictionaries, all NaNs are one.
+	for _, column := range columns.Columns() {
+		if t := column.PhysicalType(); t == parquet.Types.Float || t == parquet.Types.Double {
+			props = append(props, parquet.WithDictionaryFor(column.Path(), false))
+		}
+	}
+	return parquet.NewWriterProperties(props...), nil
 }
 
 func writeRecord(file *pqarrow.FileWriter, record arrow.RecordBatch) error {
@@ -84,7 +108,7 @@ func writeRecord(file *pqarrow.FileWriter, record arrow.RecordBatch) error {
 	return file.WriteBuffered(record)
 }
 
-// writableSchema returns the schema in types that arrow-go writes, with the original in its metadata.
+// writableSchema returns the schema in types that arrow-go writes.
 func writableSchema(original *arrow.Schema) (*arrow.Schema, error) {
 	if original.NumFields() == 0 {
 		return nil, format.Unsupportedf("Parquet cannot hold a table with no columns")
@@ -104,11 +128,7 @@ func writableSchema(original *arrow.Schema) (*arrow.Schema, error) {
 			fields[i].Type = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: values}
 		}
 	}
-	var message bytes.Buffer
-	if err := ipc.NewWriter(&message, ipc.WithSchema(original)).Close(); err != nil {
-		return nil, err
-	}
-	keys, values := []string{schemaKey}, []string{base64.StdEncoding.EncodeToString(message.Bytes())}
+	var keys, values []string
 	for i, key := range original.Metadata().Keys() {
 		if key != schemaKey {
 			keys, values = append(keys, key), append(values, original.Metadata().Values()[i])
