@@ -98,7 +98,7 @@ func TestIndexesNeverChangeTheRows(t *testing.T) {
 }
 
 func TestADamagedIndexIsNamedAndAnUnknownOneIsPassedOver(t *testing.T) {
-	rows := events()[:20_000]
+	rows := events()
 	file := WriteRows(t, rows, writer.Index("trace", "bloom"))
 	filter := reader.Where(expr.Col("trace").Eq(rows[5].Trace))
 	without := Must(registry.New(slices.DeleteFunc(plugins.Default().Plugins(), func(p registry.Plugin) bool { return p.IndexReaders != nil })...))
@@ -107,10 +107,15 @@ func TestADamagedIndexIsNamedAndAnUnknownOneIsPassedOver(t *testing.T) {
 	source := &watched{file: file}
 	f := Must(reader.New(t.Context(), source))
 	source.spans = nil
-	assert.Zero(t, Must(f.Count(t.Context(), reader.Where(expr.Col("trace").Eq([16]byte{0x80})))))
+	// Opening has read the end of the index, so it takes many keys to be sure of a read.
+	var absent []any
+	for i := range byte(20) {
+		absent = append(absent, [16]byte{0x80, i})
+	}
+	assert.Zero(t, Must(f.Count(t.Context(), reader.Where(expr.Col("trace").In(absent...)))))
 	require.NotEmpty(t, source.spans)
-	file[source.spans[len(source.spans)-1][0]] ^= 1
-	_, err := f.Count(t.Context(), reader.Where(expr.Col("trace").Eq([16]byte{0x80})))
+	file[source.spans[0][0]] ^= 1
+	_, err := f.Count(t.Context(), reader.Where(expr.Col("trace").In(absent...)))
 	require.ErrorIs(t, err, format.ErrChecksum)
 	require.ErrorContains(t, err, "index vortexgo.bloom of column trace")
 	assert.Equal(t, int64(1), Must(f.Count(t.Context(), filter, reader.NoPruning())))

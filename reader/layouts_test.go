@@ -116,7 +116,7 @@ func TestALayoutRulesOutRowsBeforeTheyAreFetched(t *testing.T) {
 func TestOneFieldOfAListIsReadWithoutTheRest(t *testing.T) {
 	file := WriteRows(t, events())
 	for _, open := range [][]reader.Option{nil, {reader.IO(reader.Network())}} {
-		for part, whole := range map[string]string{"spans.depth": "spans", "map_keys(attrs)": "attrs"} {
+		for part, whole := range map[string]string{"spans.depth": "spans", "attrs.key": "attrs"} {
 			some, all := Open(t, file, open...), Open(t, file, open...)
 			opening := some.Usage().Bytes
 			assert.Equal(t, len(events()), Read(t, some, reader.Columns(part)).Len())

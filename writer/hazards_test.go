@@ -139,7 +139,7 @@ func TestNestingWorksUpToTheStatedLimit(t *testing.T) {
 		"map":    func(dt dtype.DType) dtype.DType { return Must(dtype.Map(dtype.UTF8(), dt, false)) },
 	} {
 		value := Must(scalar.UTF8("innermost"))
-		for range limit - 1 {
+		for range limit {
 			dt := wrap(value.DType()).AsNullable()
 			if name == "map" {
 				entry := Must(scalar.Composite(dt.Elem(), Must(scalar.UTF8("k")), value))

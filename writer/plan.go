@@ -93,7 +93,8 @@ func (p *plan) admit(x *array.Exec, dt dtype.DType) error {
 	if len(columns) == 0 {
 		columns = []dtype.Field{{DType: dt}}
 	}
-	const deepest = 30 // Rust Vortex cannot open a deeper dtype
+	// Rust Vortex cannot open a deeper dtype. A struct, a list, a map and an extension type are each a level.
+	const deepest = 30
 	for _, column := range columns {
 		err := p.writable(x.Fork(), column.DType)
 		if depth(column.DType) > deepest {
@@ -133,9 +134,9 @@ func children(dt dtype.DType) (types []dtype.DType) {
 
 func depth(dt dtype.DType) (deepest int) {
 	for _, child := range children(dt) {
-		deepest = max(deepest, depth(child))
+		deepest = max(deepest, depth(child)+1)
 	}
-	return deepest + 1
+	return deepest
 }
 
 func leaves(dt dtype.DType) (n int) {

@@ -54,7 +54,7 @@ func TestFaultyIndexesAreCaught(t *testing.T) {
 
 	check("after damage to index", sound.IndexWriters[0].New, func(_ *array.Exec, p *index.Part, _ *expr.Condition, rows array.Rows) (array.Rows, error) {
 		data, _ := p.Read(0, p.Size)
-		_ = data[511]
+		_ = data[4095]
 		return rows, nil
 	})
 }

@@ -122,7 +122,7 @@ func (b *builder) Finish(*array.Exec) ([]byte, error) {
 			distinct += bits.OnesCount64(word)
 		}
 	}
-	const fewestBits = 512
+	const fewestBits = 4096
 	width := (len(b.zones) + 7) / 8
 	signatureBits := min(bitsPerRun*distinct/len(b.zones), b.textBytes/textPerIndexByte/width, 1<<hashBits)
 	signatureBits = max(signatureBits, fewestBits)
