@@ -10,6 +10,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/scalar"
 )
 
@@ -18,15 +19,59 @@ func (f *File) Count(ctx context.Context, opts ...ScanOption) (int64, error) {
 	return countRows(ctx, f, opts)
 }
 
-func countRows(ctx context.Context, t Table, opts []ScanOption) (count int64, err error) {
-	p, err := newPlan(t.DType(), t.NumRows(), t.Registry(), opts)
+// NullCount returns how many of the chosen rows are null in a column, which is named as for [Columns].
+// Like [File.MinMax] and [File.Sum], it answers from the file's statistics where they are exact.
+func (f *File) NullCount(ctx context.Context, column string, opts ...ScanOption) (nulls int64, err error) {
+	return countNulls(ctx, f, column, opts)
+}
+
+// MinMax returns the extremes of a column among the chosen rows, as [compute.MinMax] defines them.
+func (f *File) MinMax(ctx context.Context, column string, opts ...ScanOption) (lo, hi scalar.Scalar, err error) {
+	return findExtremes(ctx, f, column, opts)
+}
+
+// Sum returns the total of a column among the chosen rows, as [compute.Sum] defines it.
+func (f *File) Sum(ctx context.Context, column string, opts ...ScanOption) (scalar.Scalar, error) {
+	return addUp(ctx, f, column, opts)
+}
+
+// Count is as [File.Count].
+func (u *Union) Count(ctx context.Context, opts ...ScanOption) (int64, error) {
+	return countRows(ctx, u, opts)
+}
+
+// NullCount is as [File.NullCount].
+func (u *Union) NullCount(ctx context.Context, column string, opts ...ScanOption) (int64, error) {
+	return countNulls(ctx, u, column, opts)
+}
+
+// MinMax is as [File.MinMax].
+func (u *Union) MinMax(ctx context.Context, column string, opts ...ScanOption) (lo, hi scalar.Scalar, err error) {
+	return findExtremes(ctx, u, column, opts)
+}
+
+// Sum is as [File.Sum].
+func (u *Union) Sum(ctx context.Context, column string, opts ...ScanOption) (scalar.Scalar, error) {
+	return addUp(ctx, u, column, opts)
+}
+
+func countRows(ctx context.Context, t storedTable, opts []ScanOption) (count int64, err error) {
+	p, err := planTable(t, opts)
 	if err != nil {
 		return 0, err
 	}
-	if p.filter == nil && !p.taking {
-		return p.end - p.start, nil
+	if p.filter == nil && !p.taking && p.summary == nil {
+		rows, err := t.numRows(ctx)
+		if count = max(0, min(p.end, rows)-p.start); p.limited {
+			count = min(count, p.limit)
+		}
+		return count, err
 	}
-	for batch, err := range t.Scan(ctx, append(slices.Clip(opts), Columns(), Encoded())...) {
+	opts = append(slices.Clip(opts), Columns(), Encoded())
+	if p.summary == nil {
+		opts = append(opts, OrderBy())
+	}
+	for batch, err := range t.Scan(ctx, opts...) {
 		if err != nil {
 			return 0, err
 		}
@@ -36,10 +81,8 @@ func countRows(ctx context.Context, t Table, opts []ScanOption) (count int64, er
 	return count, nil
 }
 
-// NullCount returns how many of the chosen rows are null in a column, which is named as for [Columns].
-// Like [File.MinMax] and [File.Sum], it answers from the file's statistics where they are exact.
-func (f *File) NullCount(ctx context.Context, column string, opts ...ScanOption) (nulls int64, err error) {
-	stats, _, err := f.exactStats(column, opts)
+func countNulls(ctx context.Context, t storedTable, column string, opts []ScanOption) (nulls int64, err error) {
+	stats, _, err := chosenStats(t, column, opts)
 	if err != nil || stats.Nulls != compute.Unknown {
 		return max(0, stats.Nulls), err
 	}
@@ -47,13 +90,12 @@ func (f *File) NullCount(ctx context.Context, column string, opts ...ScanOption)
 		v, err := array.DecodeValidity(x, a, array.All(a))
 		return int64(v.NullCount()), err
 	}
-	err = fold(ctx, f, column, opts, count, func(n int64) { nulls += n })
+	err = fold(ctx, t, column, opts, count, func(n int64) { nulls += n })
 	return nulls, err
 }
 
-// MinMax returns the extremes of a column among the chosen rows, as [compute.MinMax] defines them.
-func (f *File) MinMax(ctx context.Context, column string, opts ...ScanOption) (lo, hi scalar.Scalar, err error) {
-	stats, dt, err := f.exactStats(column, opts)
+func findExtremes(ctx context.Context, t storedTable, column string, opts []ScanOption) (lo, hi scalar.Scalar, err error) {
+	stats, dt, err := chosenStats(t, column, opts)
 	if err == nil && !dt.Ordered() {
 		err = format.Invalidf("column %q of type %s has no order, and so no minimum or maximum", column, dt)
 	}
@@ -65,13 +107,12 @@ func (f *File) MinMax(ctx context.Context, column string, opts ...ScanOption) (l
 		s.Min, s.Max, err = compute.MinMax(x, a)
 		return s, err
 	}
-	err = fold(ctx, f, column, opts, extremes, func(s compute.Stats) { all = all.Merge(s) })
+	err = fold(ctx, t, column, opts, extremes, func(s compute.Stats) { all = all.Merge(s) })
 	return all.Min, all.Max, err
 }
 
-// Sum returns the total of a column among the chosen rows, as [compute.Sum] defines it.
-func (f *File) Sum(ctx context.Context, column string, opts ...ScanOption) (scalar.Scalar, error) {
-	stats, dt, err := f.exactStats(column, opts)
+func addUp(ctx context.Context, t storedTable, column string, opts []ScanOption) (scalar.Scalar, error) {
+	stats, dt, err := chosenStats(t, column, opts)
 	if err != nil {
 		return scalar.Scalar{}, err
 	}
@@ -79,7 +120,7 @@ func (f *File) Sum(ctx context.Context, column string, opts ...ScanOption) (scal
 	if err != nil {
 		return scalar.Scalar{}, format.Invalidf("column %q: %w", column, err)
 	}
-	if dt.IsInteger() && !stats.Sum.IsNull() && cannotOverflow(stats, sumType) {
+	if !stats.Sum.IsNull() {
 		return stats.Sum, nil
 	}
 	var total compute.Total
@@ -87,7 +128,7 @@ func (f *File) Sum(ctx context.Context, column string, opts ...ScanOption) (scal
 		err = t.Add(x, a)
 		return t, err
 	}
-	if err := fold(ctx, f, column, opts, partial, total.Merge); err != nil {
+	if err := fold(ctx, t, column, opts, partial, total.Merge); err != nil {
 		return scalar.Scalar{}, err
 	}
 	sum, err := total.Value()
@@ -95,6 +136,45 @@ func (f *File) Sum(ctx context.Context, column string, opts ...ScanOption) (scal
 		sum = scalar.Zero(sumType)
 	}
 	return sum, err
+}
+
+// chosenStats returns a column's dtype, and its exact statistics if the options choose every row.
+func chosenStats(t storedTable, name string, opts []ScanOption) (compute.Stats, dtype.DType, error) {
+	p, err := planTable(t, append(slices.Clip(opts), Columns(name)))
+	if err != nil {
+		return compute.UnknownStats(0), dtype.DType{}, err
+	}
+	dt := p.dt.Fields()[0].DType
+	if p.computes() || p.limited || !p.coversAll(t) {
+		return compute.UnknownStats(0), dt, nil
+	}
+	return exactStats(t, p.paths[0]), dt, nil
+}
+
+// coversAll reports whether p reads every row, so that statistics can stand for them.
+func (p *plan) coversAll(t storedTable) bool {
+	return p.filter == nil && !p.taking && !p.noPruning && (!p.ranged || p.end-p.start == t.extent())
+}
+
+// exactStats returns a column's statistics, less any that cannot stand for its values.
+func exactStats(t storedTable, path expr.Path) compute.Stats {
+	if stats := t.tableStats(path); stats != nil {
+		return exact(*stats, path.DType)
+	}
+	return compute.UnknownStats(0)
+}
+
+func exact(s compute.Stats, dt dtype.DType) compute.Stats {
+	// The bounds may be of the storage, of the type above it, or NaN from an old release.
+	for _, bound := range []scalar.Scalar{s.Min, s.Max} {
+		if !bound.DType().SameValues(dt) || dt.IsFloat() && math.IsNaN(bound.Float()) {
+			s.MinExact = false
+		}
+	}
+	if sumType, _ := compute.SumType(dt); !dt.IsInteger() || !cannotOverflow(s, sumType) {
+		s.Sum = scalar.Scalar{}
+	}
+	return s
 }
 
 // cannotOverflow reports whether no partial sum can have overflowed. Old releases leave those that do out of the total.
@@ -105,28 +185,10 @@ func cannotOverflow(s compute.Stats, sumType dtype.DType) bool {
 	})
 }
 
-// exactStats returns a column's dtype, and the file's statistics of it if the options choose every row.
-func (f *File) exactStats(name string, opts []ScanOption) (compute.Stats, dtype.DType, error) {
-	p, err := newPlan(f.dt, f.NumRows(), f.registry, append(slices.Clip(opts), Columns(name)))
-	if err != nil {
-		return compute.UnknownStats(0), dtype.DType{}, err
-	}
-	path := p.paths[0]
-	stats := f.fileStats(f.column(path))
-	if stats == nil || p.filter != nil || p.taking || p.noPruning || p.end-p.start != f.NumRows() {
-		return compute.UnknownStats(0), path.DType, nil
-	}
-	// The bounds may be of the storage, of the type above it, or NaN from an old release.
-	for _, bound := range []scalar.Scalar{stats.Min, stats.Max} {
-		if !bound.DType().SameValues(path.DType) || path.DType.IsFloat() && math.IsNaN(bound.Float()) {
-			stats.MinExact = false
-		}
-	}
-	return *stats, path.DType, nil
-}
+func (f *File) tableStats(path expr.Path) *compute.Stats { return f.fileStats(f.column(path)) }
 
 // fold has the scan's workers summarise each batch of a column, and adds up their results in order.
-func fold[T any](ctx context.Context, f *File, column string, opts []ScanOption,
+func fold[T any](ctx context.Context, t Table, column string, opts []ScanOption,
 	summarize func(*array.Exec, array.Array) (T, error), add func(T),
 ) error {
 	finish := Finish(func(x *array.Exec, a array.Array) (any, error) {
@@ -136,7 +198,7 @@ func fold[T any](ctx context.Context, f *File, column string, opts []ScanOption,
 		}
 		return summarize(x, s.Fields()[0])
 	})
-	for batch, err := range f.Scan(ctx, append(slices.Clip(opts), Columns(column), finish)...) {
+	for batch, err := range t.Scan(ctx, append(slices.Clip(opts), Columns(column), finish)...) {
 		if err != nil {
 			return err
 		}

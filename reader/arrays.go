@@ -41,14 +41,15 @@ func Concat(pieces []Piece, opts ...Option) (*Stream, error) {
 	if len(pieces) == 0 {
 		return nil, format.Invalidf("there is no table to read")
 	}
-	all := Union{members: make([]member, len(pieces))}
+	tables := make([]namedType, len(pieces))
 	for i, piece := range pieces {
-		all.members[i] = member{name: piece.Name, dt: piece.DType}
+		tables[i] = namedType{piece.Name, piece.DType}
 	}
-	if err := all.line(); err != nil {
+	dt, err := mergeAll(tables)
+	if err != nil {
 		return nil, err
 	}
-	s := &Stream{config: newConfig(opts), dt: all.dt}
+	s := &Stream{config: newConfig(opts), dt: dt}
 	s.arrays = func(x *array.Exec) iter.Seq2[array.Array, error] {
 		return func(yield func(array.Array, error) bool) {
 			for _, piece := range pieces {

@@ -20,8 +20,8 @@ type column struct {
 	expr.Path
 	// parts cover the file's rows in order. There is usually one.
 	parts []part
-	// merged, if set, is the dtype that a [Union] wants of the values. With no parts, the file lacks them.
-	merged *dtype.DType
+	// merged, if set, gives the values the form that a [Union] wants. With no parts, the file lacks them.
+	merged *merging
 }
 
 // part is the node that holds some rows of a column.
@@ -54,13 +54,13 @@ func (c *column) over(start, end int) []part {
 // read returns the chosen rows of the column, still encoded.
 func (c *column) read(x *array.Exec, src *access, rows array.Rows) (array.Array, error) {
 	if len(c.parts) == 0 {
-		return conform(x, array.NewNull(rows.Len()), *c.merged)
+		return c.merged.missing(x, rows.Len())
 	}
 	a, err := c.readStored(x, src, rows)
 	if err != nil || c.merged == nil {
 		return a, err
 	}
-	return conform(x, a, *c.merged)
+	return c.merged.convert(x, a)
 }
 
 func (c *column) readStored(x *array.Exec, src *access, rows array.Rows) (array.Array, error) {

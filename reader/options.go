@@ -16,7 +16,12 @@ type config struct {
 	noVerify bool
 	mapped   bool
 	io       *IOSettings
-	footer   *Footer
+	// These are for a [Union].
+	asNeeded bool
+	expected []ScanOption
+	skipped  func(name string, err error)
+
+	footer *Footer
 
 	encryption      encrypted.Config
 	mustBeEncrypted []string

@@ -46,17 +46,29 @@ func (p *plan) batch(x *array.Exec, rows array.Rows, read readFunc, passed func(
 }
 
 func (p *plan) readOutput(x *array.Exec, rows array.Rows, read readFunc) (array.Array, error) {
-	if !p.projected {
-		return read(x, p.paths[0], 0, rows)
-	}
-	fields := make([]array.Array, len(p.paths))
+	columns := make([]array.Array, len(p.paths))
 	for i, path := range p.paths {
 		var err error
-		if fields[i], err = read(x, path, i, rows); err != nil {
-			return nil, fmt.Errorf("column %q: %w", path.Name, err)
+		if columns[i], err = read(x, path, i, rows); err == nil {
+			continue
 		}
+		if len(path.Steps) > 0 {
+			err = fmt.Errorf("column %q: %w", path.Name, err)
+		}
+		return nil, err
 	}
-	return array.NewStruct(p.dt, rows.Len(), fields, array.Validity{})
+	return p.assemble(x, rows.Len(), columns)
+}
+
+// assemble makes the output of n rows from the values at the plan's paths.
+func (p *plan) assemble(x *array.Exec, n int, columns []array.Array) (array.Array, error) {
+	switch {
+	case p.projection != nil:
+		return p.projection.Eval(x, n, columns)
+	case !p.projected:
+		return columns[0], nil
+	}
+	return array.NewStruct(p.dt, n, columns, array.Validity{})
 }
 
 // settle delivers the outcome of some rows. Those that were too much for one batch are done again in halves.

@@ -87,7 +87,9 @@ func (c *column) suits(condition *expr.Condition, p *part) bool {
 }
 
 // isConverted reports whether the scan sees other values than the file stores.
-func (c *column) isConverted() bool { return c.merged != nil && !c.merged.SameValues(c.DType) }
+func (c *column) isConverted() bool {
+	return c.merged != nil && (len(c.merged.rest) > 0 || !c.merged.dt.SameValues(c.DType))
+}
 
 func (p *pruner) byZones(c *expr.Condition, column *column, part *part, n *layout.Node, zoned layout.Zoned) narrowFunc {
 	return func(rows array.Rows) (array.Rows, error) {

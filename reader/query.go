@@ -6,7 +6,7 @@ import (
 )
 
 // A ScanOption narrows or tunes a scan. [Rows] and [Take] count rows of the file, [Where]
-// applies after them, and [Limit] last.
+// applies after them, then [GroupBy], [Select] and [OrderBy], and [Limit] last.
 type ScanOption func(*query)
 
 type query struct {
@@ -14,6 +14,14 @@ type query struct {
 	fields      []int
 	projected   bool
 	where       []expr.Expr
+	selected    []expr.Named
+	selecting   bool
+	groupBy     []expr.Expr
+	orderBy     []expr.Ordering
+	memory      int
+	opening     []Option
+	nullAsZero  bool
+	strict      bool
 	start, end  int64
 	ranged      bool
 	take        []int64
@@ -31,7 +39,8 @@ type query struct {
 
 // Columns chooses columns, in the order given. A name that is no column's is read as a
 // filter would read it, so "s.field" is a field of a struct. That becomes a column of its
-// own, under the name given, and is null wherever the struct is.
+// own, under the name given, and is null wherever the struct is. For a list of structs it is
+// the list of that field, and "m.key" and "m.value" are those of a map; the rest is not read.
 func Columns(names ...string) ScanOption {
 	return func(q *query) { q.names, q.fields, q.projected = names, nil, true }
 }

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/compute"
@@ -21,29 +20,6 @@ func (f *File) Scan(ctx context.Context, opts ...ScanOption) iter.Seq2[*Batch, e
 	return scanTable(ctx, f, f.limits, opts, func(p *plan, rows array.Rows, deliver func(*Batch) error) error {
 		return f.scan(ctx, ctx, p, rows, deliver)
 	})
-}
-
-// scanTable carries out the options with a table's way of scanning rows in order.
-func scanTable(ctx context.Context, t Table, limits format.Limits, opts []ScanOption, scan scanFunc) iter.Seq2[*Batch, error] {
-	return func(yield func(*Batch, error) bool) {
-		p, err := newPlan(t.DType(), t.NumRows(), t.Registry(), opts)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		out := output{query: &p.query, yield: yield}
-		switch {
-		case p.limited && p.limit == 0:
-		case p.taking:
-			// Each window is a pass over the file, so it takes several batches' worth.
-			const batchesInWindow = 8
-			window := min(p.batchRows, 1<<20) * batchesInWindow
-			err = take(array.NewExec(ctx, limits), p, &out, window, scan)
-		default:
-			err = scan(p, array.Range(int(p.start), int(p.end)), out.deliver)
-		}
-		out.end(err)
-	}
 }
 
 // ReadAll returns all the rows that [File.Scan] would yield, as one array whose top level is canonical.
@@ -121,7 +97,7 @@ func (f *File) scan(ctx, wanted context.Context, p *plan, rows array.Rows, deliv
 // prepare finds the columns, and empties rows if the file's statistics rule them all out.
 func (s *scan) prepare(rows *array.Rows) error {
 	f := s.src.file
-	find := f.columnsOf(s.table)
+	find := f.columnsOf(s.plan)
 	for _, path := range s.paths {
 		s.outputs = append(s.outputs, find(path))
 	}

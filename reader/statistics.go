@@ -26,7 +26,9 @@ func (f *File) Statistics(column string) (compute.Stats, error) {
 }
 
 // fileStats returns what the footer says of a column, or nil if it is not one that the footer covers.
-func (f *File) fileStats(c *column) *compute.Stats {
+func (f *File) fileStats(c *column) *compute.Stats { return c.converted(f.storedStats(c)) }
+
+func (f *File) storedStats(c *column) *compute.Stats {
 	if len(c.parts) == 0 {
 		return allNull(f.NumRows())
 	}
@@ -69,14 +71,14 @@ func mayBeCut(bound scalar.Scalar) bool {
 }
 
 // adjust returns the statistics of a part's node as those of the column, which also has the nulls of its parents.
-func (*column) adjust(p *part, s *compute.Stats) *compute.Stats {
+func (c *column) adjust(p *part, s *compute.Stats) *compute.Stats {
 	if len(p.Masks) == 0 {
-		return s
+		return c.converted(s)
 	}
 	bounds := compute.UnknownStats(s.Rows)
 	bounds.Min, bounds.Max = s.Min, s.Max
 	if s.NaNs == 0 {
 		bounds.NaNs = 0
 	}
-	return &bounds
+	return c.converted(&bounds)
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/file/container"
 	"github.com/vortex/vortex/internal/file/retype"
@@ -60,7 +59,7 @@ func (s *Stream) DType() dtype.DType { return s.dt }
 
 // ScanDType checks the options, and returns the dtype of the batches that they give.
 func (s *Stream) ScanDType(opts ...ScanOption) (dtype.DType, error) {
-	p, err := newPlan(s.dt, math.MaxInt, s.registry, opts)
+	p, err := newPlan(s.dt, unknownRows, s.registry, opts)
 	if err != nil {
 		return dtype.DType{}, err
 	}
@@ -113,26 +112,19 @@ func streamError(err error) error {
 // message and works on one at a time. A stream can be scanned once.
 func (s *Stream) Scan(ctx context.Context, opts ...ScanOption) iter.Seq2[*Batch, error] {
 	return func(yield func(*Batch, error) bool) {
-		p, err := newPlan(s.dt, math.MaxInt, s.registry, opts)
+		p, err := newPlan(s.dt, unknownRows, s.registry, opts)
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		x, out := array.NewExec(ctx, s.limits), output{query: &p.query, yield: yield}
-		switch {
-		case p.limited && p.limit == 0:
-		case p.taking:
-			err = take(x, p, &out, math.MaxInt, func(inner *plan, rows array.Rows, deliver func(*Batch) error) error {
-				_, end := rows.Bounds()
-				if err := s.scan(x, inner, rows, deliver); err != nil || s.row >= end {
-					return err
-				}
-				return format.Invalidf("cannot take row %d of %d", end-1, s.row)
-			})
-		default:
-			err = s.scan(x, p, array.Range(int(p.start), int(p.end)), out.deliver)
-		}
-		out.end(err)
+		x := array.NewExec(ctx, s.limits)
+		p.yieldAll(origin{x: x, scan: func(p *plan, rows array.Rows, deliver func(*Batch) error) error {
+			_, end := rows.Bounds()
+			if err := s.scan(x, p, rows, deliver); err != nil || !p.taking || s.row >= end {
+				return err
+			}
+			return format.Invalidf("cannot take row %d of %d", end-1, s.row)
+		}}, yield)
 	}
 }
 
@@ -145,20 +137,9 @@ func (s *Stream) scan(x *array.Exec, p *plan, rows array.Rows, deliver func(*Bat
 		if err := cmp.Or(err, x.Context().Err()); err != nil {
 			return err
 		}
-		start, most := s.row, p.batchRows
-		if s.row += a.Len(); p.wholeChunks {
-			most = math.MaxInt
-		}
-		process := func(rows array.Rows) (*Batch, error) {
-			return p.batch(x.Fork(), rows, func(x *array.Exec, path expr.Path, _ int, rows array.Rows) (array.Array, error) {
-				return expr.Descend(x, array.Select(a, rows.Shift(-start)), path.Steps)
-			}, nil)
-		}
-		for piece := range cut(rows.Clip(start, s.row), nil, 1, most) {
-			b, err := process(piece)
-			if err := p.settle(piece, b, err, process, deliver); err != nil {
-				return err
-			}
+		s.row += a.Len()
+		if err := p.scanArray(x, x.Fork(), a, s.row-a.Len(), rows, deliver); err != nil {
+			return err
 		}
 		if s.row >= end {
 			break

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"sync"
 
+	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 )
@@ -12,9 +13,34 @@ import (
 // Scan is [File.Scan] over all the files. Rows and positions count through them from the
 // first. Nothing is read of a file whose statistics rule out the filter.
 func (u *Union) Scan(ctx context.Context, opts ...ScanOption) iter.Seq2[*Batch, error] {
-	return scanTable(ctx, u, u.limits, opts, func(p *plan, rows array.Rows, deliver func(*Batch) error) error {
-		return u.scan(ctx, p, rows, deliver)
-	})
+	return func(yield func(*Batch, error) bool) {
+		t, err := u.forScan(ctx, opts)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		scanTable(ctx, t, t.limits, opts, func(p *plan, rows array.Rows, deliver func(*Batch) error) error {
+			return t.scan(ctx, p, rows, deliver)
+		})(yield)
+	}
+}
+
+// forScan returns the table with its rows numbered, if the options count them.
+func (u *Union) forScan(ctx context.Context, opts []ScanOption) (*Union, error) {
+	if q := newQuery(unknownRows, opts); q.numbersRows() {
+		return u.numbered(ctx)
+	}
+	return u, nil
+}
+
+func (u *Union) extent() int64 { return u.rows }
+
+func (u *Union) numRows(ctx context.Context) (int64, error) {
+	whole, err := u.numbered(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return whole.rows, nil
 }
 
 // ScanDType is as [File.ScanDType].
@@ -24,11 +50,6 @@ func (u *Union) ScanDType(opts ...ScanOption) (dtype.DType, error) {
 		return dtype.DType{}, err
 	}
 	return p.dt, nil
-}
-
-// Count is as [File.Count].
-func (u *Union) Count(ctx context.Context, opts ...ScanOption) (int64, error) {
-	return countRows(ctx, u, opts)
 }
 
 // leg is the scan of one member, on a goroutine of its own.
@@ -60,22 +81,18 @@ func (u *Union) scan(ctx context.Context, p *plan, rows array.Rows, deliver func
 	wanted, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var queue []*leg
-	for i := range u.members {
-		m := &u.members[i]
-		own := rows.Clip(int(m.start), int(m.start+m.rows)).Shift(-int(m.start))
-		if own.Len() == 0 {
-			continue
-		}
-		if m.excludes(p) {
-			tally.add(Report{FilesSkipped: 1, RowsSkipped: int64(own.Len())})
+	for m, passes := range u.needed(ctx, p, rows) {
+		own := rows.Clip(int(m.start), int(m.span().End)).Shift(-int(m.start))
+		if !passes {
+			tally.add(Report{FilesSkipped: 1, RowsSkipped: int64(own.Clip(0, int(m.rows)).Len())})
 			continue
 		}
 		l := &leg{batches: make(chan *Batch)}
 		running.Go(func() {
 			defer close(l.batches)
 			inner := *p
-			inner.report = new(Report)
-			l.err = m.locate(u.scanMember(ctx, wanted, m, &inner, own, l.batches))
+			inner.report, inner.constants = new(Report), m.Constants
+			l.err = u.scanMember(ctx, wanted, m, &inner, own, l.batches)
 			if inner.report.RowsSkipped == int64(own.Len()) {
 				inner.report.FilesSkipped++
 			}
@@ -98,10 +115,21 @@ func (u *Union) scan(ctx context.Context, p *plan, rows array.Rows, deliver func
 
 func (u *Union) scanMember(ctx, wanted context.Context, m *member, p *plan, rows array.Rows, batches chan<- *Batch) error {
 	f, err := u.open(wanted, m)
-	if err != nil {
+	if f == nil {
 		return err
 	}
-	return f.scan(ctx, wanted, p, rows, func(b *Batch) error {
+	if m.source == nil {
+		if err := u.admit(m, f.dt); err != nil {
+			return err
+		}
+		if f.NumRows() > sparseRows {
+			return m.locate(format.Limitf("a file that is opened as it is needed has at most %d rows", sparseRows))
+		}
+	}
+	if rows = rows.Clip(0, int(f.NumRows())); p.stopsAtLimit() {
+		rows = rows.Pick(array.Range(0, int(min(p.limit, int64(rows.Len())))))
+	}
+	return m.locate(f.scan(ctx, wanted, p, rows, func(b *Batch) error {
 		b.rows = b.rows.Shift(int(m.start))
 		for i := range b.Positions {
 			b.Positions[i] += m.start
@@ -112,7 +140,7 @@ func (u *Union) scanMember(ctx, wanted context.Context, m *member, p *plan, rows
 		case <-wanted.Done():
 			return wanted.Err()
 		}
-	})
+	}))
 }
 
 // tally adds up the reports of a scan's legs.

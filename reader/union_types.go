@@ -1,16 +1,55 @@
 package reader
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/scalar"
+	"github.com/vortex/vortex/plugins/exttype/temporal"
 )
+
+// namedType is the dtype of one of several tables.
+type namedType struct {
+	name string
+	dt   dtype.DType
+}
+
+// mergeAll returns the dtype that holds the rows of all the tables, as [Union] defines it.
+func mergeAll(tables []namedType) (dtype.DType, error) {
+	all, err := newMerger(tables)
+	if err != nil {
+		return dtype.DType{}, err
+	}
+	return all.result(), nil
+}
+
+func newMerger(tables []namedType) (*merger, error) {
+	if len(tables) == 0 {
+		return nil, format.Corruptf("every file is damaged")
+	}
+	var all merger
+	for i, t := range tables {
+		if i > 0 && t.dt.Equal(tables[i-1].dt) {
+			continue
+		}
+		clash := all.add(t.dt)
+		if clash == nil {
+			continue
+		}
+		for _, earlier := range tables[:i] {
+			var pair merger
+			if own := cmp.Or(pair.add(earlier.dt), pair.add(t.dt)); own != nil {
+				return nil, own.between(earlier.name, t.name)
+			}
+		}
+		return nil, clash.between("the files before it", t.name)
+	}
+	return &all, nil
+}
 
 // clash is a place where two dtypes cannot be merged.
 type clash struct {
@@ -31,163 +70,133 @@ func (c *clash) between(first, second string) error {
 	}
 }
 
-// merge returns the dtype that holds the values of both a and b, as [Union] defines it.
-func merge(a, b dtype.DType) (dtype.DType, *clash) {
-	if a.Kind() == dtype.KindStruct && b.Kind() == dtype.KindStruct && !sameNames(a, b) {
-		return mergeByName(a, b)
-	}
-	return mergeInOrder(a, b, merge)
+// merger widens a dtype one table at a time, in steps that grow only with that table.
+type merger struct {
+	// dt is the type so far, or for a nested one the first.
+	dt             dtype.DType
+	nullable       bool
+	count          int // the types added that are not the null type
+	unsorted       bool
+	elem           *merger
+	fields         []*mergedField
+	byName         map[string]*mergedField
+	repeatedColumn *string
 }
 
-// mergeElements is merge within lists and maps, where structs must have the same fields.
-func mergeElements(a, b dtype.DType) (dtype.DType, *clash) { return mergeInOrder(a, b, mergeElements) }
-
-func mergeInOrder(a, b dtype.DType, mergeFields func(a, b dtype.DType) (dtype.DType, *clash)) (dtype.DType, *clash) {
-	nullable := a.Nullable() || b.Nullable()
-	switch {
-	case a.Kind() == dtype.KindNull:
-		return b.AsNullable(), nil
-	case b.Kind() == dtype.KindNull || a.AsNullable().Equal(b.AsNullable()):
-		return a.WithNullable(nullable || b.Kind() == dtype.KindNull), nil
-	case a.Kind() != b.Kind():
-	case a.Kind() == dtype.KindStruct && sameNames(a, b):
-		fields := slices.Clone(a.Fields())
-		for i, f := range b.Fields() {
-			var c *clash
-			if fields[i].DType, c = mergeFields(fields[i].DType, f.DType); c != nil {
-				return a, c.within(f.Name)
-			}
-		}
-		return dtype.Struct(fields...).WithNullable(nullable), nil
-	case a.Kind() == dtype.KindList, a.Kind() == dtype.KindFixedSizeList && a.ListSize() == b.ListSize():
-		if elem, c := mergeElements(a.Elem(), b.Elem()); c == nil {
-			merged, _ := a.MapChildren(func(dtype.DType) (dtype.DType, error) { return elem, nil })
-			return merged.WithNullable(nullable), nil
-		}
-	case a.Kind() == dtype.KindMap:
-		if entry, c := mergeElements(a.Elem(), b.Elem()); c == nil {
-			if merged, err := dtype.Map(entry.Fields()[0].DType, entry.Fields()[1].DType, a.KeysSorted() && b.KeysSorted()); err == nil {
-				return merged.WithNullable(nullable), nil
-			}
-		}
-	}
-	return a, &clash{a: a, b: b}
+type mergedField struct {
+	merger
+	name string
+	// seen counts the structs that had it, and last is the number of the latest of those.
+	seen, last int
 }
 
-func mergeByName(a, b dtype.DType) (dtype.DType, *clash) {
-	inA, inB := fieldNumbers(a), fieldNumbers(b)
-	fields := slices.Clone(a.Fields())
-	for i, f := range fields {
-		other := dtype.Null()
-		if j, ok := inB[f.Name]; ok {
-			other = b.Fields()[j].DType
+func (m *merger) add(dt dtype.DType) *clash {
+	if m.nullable = m.nullable || dt.Nullable(); dt.Kind() == dtype.KindNull {
+		return nil
+	}
+	if m.count++; m.count == 1 {
+		m.dt, m.elem, m.byName = dt, new(merger), map[string]*mergedField{}
+	}
+	switch kind := dt.Kind(); {
+	case kind == dtype.KindStruct && kind == m.dt.Kind():
+		return m.addFields(dt)
+	case dt.Elem().Kind() != dtype.KindNull || kind == dtype.KindList || kind == dtype.KindFixedSizeList:
+		m.unsorted = m.unsorted || !dt.KeysSorted()
+		if kind == m.dt.Kind() && dt.ListSize() == m.dt.ListSize() && m.elem.add(dt.Elem()) == nil {
+			return nil
 		}
-		var c *clash
-		if fields[i].DType, c = merge(f.DType, other); inA[f.Name] != i {
-			c = &clash{repeated: true}
-		}
-		if c != nil {
-			return a, c.within(f.Name)
+	default:
+		if wider, ok := widen(m.dt, dt); ok {
+			m.dt = wider
+			return nil
 		}
 	}
-	for j, f := range b.Fields() {
-		if inB[f.Name] != j {
-			return a, &clash{path: []string{f.Name}, repeated: true}
-		}
-		if _, ok := inA[f.Name]; !ok {
-			fields = append(fields, dtype.Field{Name: f.Name, DType: f.DType.AsNullable()})
-		}
+	return &clash{a: m.dt, b: dt}
+}
+
+// widen is [compute.Common], but it turns no date into a timestamp, and moves nothing to another zone.
+func widen(a, b dtype.DType) (dtype.DType, bool) {
+	s, _ := temporal.Of(a)
+	t, _ := temporal.Of(b)
+	wider, ok := compute.Common(a, b)
+	return wider, ok && s.ID() == t.ID() && s.Zone() == t.Zone()
+}
+
+func (m *merger) addFields(dt dtype.DType) *clash {
+	// Fields of one name can be matched only if all the tables have the same fields in the same order.
+	inOrder := m.count > 1 && slices.EqualFunc(m.fields, dt.Fields(), func(f *mergedField, g dtype.Field) bool { return f.name == g.Name })
+	if m.repeatedColumn != nil && !inOrder {
+		return &clash{path: []string{*m.repeatedColumn}, repeated: true}
 	}
-	return dtype.Struct(fields...).WithNullable(a.Nullable() || b.Nullable()), nil
-}
-
-func (c *clash) within(field string) *clash {
-	c.path = slices.Insert(c.path, 0, field)
-	return c
-}
-
-func sameNames(a, b dtype.DType) bool {
-	return slices.EqualFunc(a.Fields(), b.Fields(), func(f, g dtype.Field) bool { return f.Name == g.Name })
-}
-
-func fieldNumbers(dt dtype.DType) map[string]int {
-	numbers := make(map[string]int, len(dt.Fields()))
 	for i, f := range dt.Fields() {
-		numbers[f.Name] = i
+		field := m.byName[f.Name]
+		switch repeated := field != nil && field.last == m.count; {
+		case inOrder:
+			field = m.fields[i]
+		case repeated && m.count > 1:
+			return &clash{path: []string{f.Name}, repeated: true}
+		case repeated:
+			m.repeatedColumn = &f.Name
+			fallthrough
+		case field == nil:
+			field = &mergedField{name: f.Name}
+			m.fields, m.byName[f.Name] = append(m.fields, field), field
+		}
+		field.seen, field.last = field.seen+1, m.count
+		if c := field.add(f.DType); c != nil {
+			c.path = slices.Insert(c.path, 0, f.Name)
+			return c
+		}
 	}
-	return numbers
+	return nil
 }
 
-// translate returns the path in a file's dtype that matches one in a table's, if the file has values there.
-func translate(path expr.Path, table, file dtype.DType) (own expr.Path, found bool) {
-	for i, step := range path.Steps {
-		if file.Kind() == dtype.KindNull {
-			return own, false
+func (m *merger) result() dtype.DType {
+	dt := m.dt
+	switch dt.Kind() {
+	case dtype.KindStruct:
+		fields := make([]dtype.Field, len(m.fields))
+		for i, f := range m.fields {
+			own := f.result()
+			fields[i] = dtype.Field{Name: f.name, DType: own.WithNullable(own.Nullable() || f.seen < m.count)}
 		}
-		if step == expr.IntoElements { // structs within lists have the same fields in every file
-			return expr.Path{Steps: append(own.Steps, path.Steps[i:]...), DType: path.DType, Name: path.Name}, true
+		dt = dtype.Struct(fields...)
+	case dtype.KindList, dtype.KindFixedSizeList:
+		dt, _ = dt.MapChildren(func(dtype.DType) (dtype.DType, error) { return m.elem.result(), nil })
+	case dtype.KindMap:
+		entry := m.elem.result().Fields()
+		dt, _ = dtype.Map(entry[0].DType, entry[1].DType, !m.unsorted) // no key was nullable
+	default:
+	}
+	return dt.WithNullable(m.nullable)
+}
+
+// lacked adds to paths those of the fields that some table lacks.
+func (m *merger) lacked(above string, paths map[string]bool) map[string]bool {
+	for _, f := range m.fields {
+		if f.seen < m.count {
+			paths[above+f.name] = true
 		}
-		if step == expr.IntoStorage {
-			table, file = table.Storage(), file.Storage()
+		f.lacked(above+f.name+".", paths)
+	}
+	if m.elem != nil {
+		m.elem.lacked(above, paths)
+	}
+	return paths
+}
+
+// withConstants returns the dtype of a file's rows with the columns of a [Part]'s constants.
+func withConstants(dt dtype.DType, constants scalar.Scalar) dtype.DType {
+	if constants.IsNull() || dt.Kind() != dtype.KindStruct {
+		return dt
+	}
+	fields := slices.Clone(dt.Fields())
+	for _, f := range constants.DType().Fields() {
+		if i, ok := dt.LookupField(f.Name); ok {
+			fields[i] = f
 		} else {
-			field, fields := table.Fields()[step], file.Fields()
-			if step >= len(fields) || fields[step].Name != field.Name {
-				step = slices.IndexFunc(fields, func(f dtype.Field) bool { return f.Name == field.Name })
-			}
-			if step < 0 {
-				return own, false
-			}
-			table, file = field.DType, fields[step].DType.WithNullable(fields[step].DType.Nullable() || file.Nullable())
+			fields = append(fields, f)
 		}
-		own.Steps = append(own.Steps, step)
 	}
-	own.Name, own.DType = path.Name, file
-	return own, file.Kind() != dtype.KindNull
+	return dtype.Struct(fields...).WithNullable(dt.Nullable())
 }
-
-// columnsOf returns the way to find a table's columns in the file, which is the table or part of it.
-func (f *File) columnsOf(table dtype.DType) func(expr.Path) *column {
-	if table.Equal(f.dt) {
-		return f.column
-	}
-	return func(path expr.Path) *column {
-		c := &column{Path: path}
-		if own, found := translate(path, table, f.dt); found {
-			c = f.column(own)
-		}
-		c.merged = &path.DType
-		return c
-	}
-}
-
-// conform returns a as values of a dtype that its own was merged into.
-func conform(x *array.Exec, a array.Array, to dtype.DType) (array.Array, error) {
-	switch from := a.DType(); {
-	case from.Equal(to):
-		return a, nil
-	case from.Kind() == dtype.KindNull:
-		return builder.NewConstant(scalar.Null(to), a.Len()), nil
-	case from.Kind() != dtype.KindStruct:
-		return compute.Cast(x, a, to)
-	}
-	s, err := array.As[*array.Struct](x, a, array.All(a))
-	if err != nil {
-		return nil, err
-	}
-	inOrder, numbers := sameNames(s.DType(), to), fieldNumbers(s.DType())
-	fields := make([]array.Array, len(to.Fields()))
-	for i, f := range to.Fields() {
-		var values array.Array = array.NewNull(a.Len())
-		if inOrder { // names can repeat
-			values = s.Fields()[i]
-		} else if j, ok := numbers[f.Name]; ok {
-			values = s.Fields()[j]
-		}
-		if fields[i], err = conform(x, values, f.DType); err != nil {
-			return nil, err
-		}
-	}
-	return array.NewStruct(to, a.Len(), fields, s.Validity())
-}
-
-func allNull(rows int64) *compute.Stats { return &compute.Stats{Rows: rows, Nulls: rows} }

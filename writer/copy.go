@@ -38,7 +38,7 @@ func (w *Writer) Copy(file *reader.File) error {
 		if err := w.flushRows(); err != nil || file.NumRows() == 0 {
 			return err
 		}
-		if err := w.endStack(false); err != nil {
+		if err := cmp.Or(w.order.bypass(), w.endStack(false)); err != nil {
 			return err
 		}
 		if err := c.run(); err != nil {
@@ -124,6 +124,9 @@ func (c *copier) findColumns() error {
 
 // checkOptions refuses a copy that would pass by a stage which the caller put on a column.
 func (c *copier) checkOptions() error {
+	if c.w.order.sorter != nil {
+		return cannotCopy("the rows have to be sorted")
+	}
 	for _, choices := range c.w.plan.columns {
 		if len(choices.top) > 0 {
 			return cannotCopy("column %q has to pass through the stage %s", choices.name, choices.top[0].Name)

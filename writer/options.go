@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/expr"
+	"github.com/vortex/vortex/internal/bridge/gorows"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/plugins/layout/encrypted"
 	"github.com/vortex/vortex/registry"
@@ -25,6 +27,10 @@ type config struct {
 	chunkBytes  int
 	bufferBytes int
 	concurrency int
+	goRows      gorows.Writing
+	order       []expr.Ordering
+	sorts       bool
+	sortMemory  int
 	limits      format.Limits
 
 	columnOptions           []columnOption

@@ -18,8 +18,9 @@ import (
 //
 // Bools, numbers, strings, []byte, structs, slices, arrays and maps become the dtypes of
 // their kind; a time.Time a timestamp, a time.Duration a duration, a [16]byte type named UUID
-// a uuid, and a [dtype.ExtValue] its extension type. A nil pointer, slice or map is null;
-// zero and empty are not. A value that its column cannot hold exactly is an error.
+// a uuid, and a [dtype.ExtValue] its extension type. A nil pointer, slice or map is null, as is a
+// sql.Null type that is not valid; zero and empty are not. Rows of map[string]any need a [Schema].
+// A value that its column cannot hold exactly is an error.
 //
 // The tag `vortex:"name,option,..."` names a field's column, or leaves it out with "-". The options are:
 //
@@ -28,6 +29,7 @@ import (
 //	zone=NAME      a time.Time's zone: UTC by default, and none if NAME is empty
 //	date, time     a time.Time at midnight as a date; a time.Duration as a time of day
 //	uuid           any [16]byte as a uuid
+//	type=NAME      any Go type as the extension type that converts it, a scalar.GoValuer
 //	scheme=NAME    as [Scheme]
 //	index=KIND     as [Index]; it may be repeated
 //	encrypt=KEY_ID as [Encrypt]
@@ -46,10 +48,11 @@ func Save[T any](ctx context.Context, path string, rows []T, opts ...Option) err
 // Rows is a [Writer] of Go values, which map to dtypes as for [Save].
 type Rows[T any] struct {
 	*Writer
-	shape   *gorows.Shape
-	count   int64
-	memory  *array.Exec
-	pending builder.Builder
+	encoder *gorows.Encoder[T]
+	// given counts the rows that the caller has passed, and count those of them that are kept.
+	given, count int64
+	memory       *array.Exec
+	pending      builder.Builder
 }
 
 // NewRows is [New] for Go values.
@@ -63,28 +66,20 @@ func CreateRows[T any](ctx context.Context, path string, opts ...Option) (*Rows[
 }
 
 func newRows[T any](opts []Option, open func(dtype.DType, []Option) (*Writer, error)) (*Rows[T], error) {
-	shape, err := writableShape[T]()
+	encoder, err := newEncoder[T](opts)
 	if err != nil {
 		return nil, err
 	}
-	w, err := open(shape.DType, append(taggedOptions(shape), opts...))
+	w, err := open(encoder.DType, append(taggedOptions(encoder.Shape), opts...))
 	if err != nil {
 		return nil, err
 	}
-	rows := &Rows[T]{Writer: w, shape: shape}
+	rows := &Rows[T]{Writer: w, encoder: encoder}
 	w.flushRows = func() error { return rows.flush(rows.pass) }
 	return rows, nil
 }
 
-func writableShape[T any]() (*gorows.Shape, error) {
-	shape, err := gorows.Of[T]()
-	if err != nil {
-		return nil, err
-	}
-	return shape, shape.Writable()
-}
-
-// Write appends copies of rows. An error names the row and the column, and gives up the file.
+// Write appends copies of rows. An error names the row and the column, and gives up the file; see [BadRows].
 func (w *Rows[T]) Write(rows ...T) error {
 	return w.run(func() error {
 		if len(rows) < 2*w.settings.ZoneRows || w.plan.concurrency == 1 {
@@ -129,10 +124,12 @@ func (w *Rows[T]) gather(rows []T, emit func(gathered) error) error {
 		}
 		zone := int64(w.settings.ZoneRows)
 		n := min(len(rows), step, int(zone-w.count%zone))
-		if err := gorows.Append(w.memory, w.pending, w.shape, rows[:n], w.count); err != nil {
+		before := w.pending.Len()
+		if err := w.encoder.Append(w.memory, w.pending, rows[:n], w.given); err != nil {
 			return err
 		}
-		if rows, w.count = rows[n:], w.count+int64(n); w.count%zone == 0 || w.pending.Size() > w.plan.bufferBytes/8 {
+		rows, w.given, w.count = rows[n:], w.given+int64(n), w.count+int64(w.pending.Len()-before)
+		if w.count%zone == 0 || w.pending.Size() > w.plan.bufferBytes/8 {
 			if err := w.flush(emit); err != nil {
 				return err
 			}
@@ -154,7 +151,7 @@ func (w *Rows[T]) flush(emit func(gathered) error) error {
 
 func (w *Rows[T]) pass(z gathered) error {
 	defer z.memory.Release()
-	return w.feedRows(z.columns)
+	return w.accept(z.columns)
 }
 
 // Close is [Writer.Close].
@@ -166,16 +163,14 @@ var unlimited = format.Limits{MaxBatchBytes: math.MaxInt}
 // Column returns a copy of Go values as an array, for [array.Table] or [Writer.WriteColumn].
 // They map to a dtype as for [Save]. Numbers need no copy: see [array.FromSlice].
 func Column[T any](ctx context.Context, values []T) (array.Array, error) {
-	shape, err := writableShape[T]()
+	b, err := NewBatch[T](ctx)
+	if err == nil {
+		err = b.rows.Grow(len(values))
+	}
+	if err == nil {
+		err = b.Append(values...)
+	}
 	if err != nil {
-		return nil, err
-	}
-	x := array.NewExec(ctx, unlimited)
-	b := builder.NewCopying(x, shape.DType)
-	if err := b.Grow(len(values)); err != nil {
-		return nil, err
-	}
-	if err := gorows.Append(x, b, shape, values, 0); err != nil {
 		return nil, err
 	}
 	return b.Finish()

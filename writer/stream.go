@@ -39,6 +39,9 @@ func NewStream(ctx context.Context, w io.Writer, dt dtype.DType, opts ...Option)
 	if len(p.indexes) > 0 {
 		return nil, format.Unsupportedf("an index in a stream")
 	}
+	if p.sorts {
+		return nil, format.Unsupportedf("sorting a stream")
+	}
 	s := &Stream{p, array.NewExec(ctx, p.limits), w, dt, compressor.Memory{}}
 	if err := safely.Do(func() error { return p.admit(s.x, dt) }); err != nil {
 		return nil, err

@@ -49,6 +49,7 @@ type Writer struct {
 	borrowed      *array.Exec
 	copiedLayouts map[*layout.Written]bool
 
+	order    ordering
 	metadata []container.Value
 	appendix container.Appendix
 	summary  Summary
@@ -102,7 +103,7 @@ func (w *Writer) start() error {
 		c := w.unapplied[slices.Min(slices.Collect(maps.Keys(w.unapplied)))]
 		return format.Invalidf("%s was chosen for %q, which these layouts and editions do not store on its own", c.what, c.name)
 	}
-	return nil
+	return w.startOrder()
 }
 
 // DType returns the dtype of the rows.
@@ -153,7 +154,7 @@ func (w *Writer) Write(a array.Array) error {
 		if err := w.flushRows(); err != nil {
 			return err
 		}
-		return w.feedRows(a)
+		return w.accept(a)
 	})
 }
 
@@ -165,6 +166,9 @@ func (w *Writer) WriteColumn(i int, a array.Array) error {
 			return err
 		}
 		if err := w.openStack(); err != nil {
+			return err
+		}
+		if err := w.order.bypass(); err != nil {
 			return err
 		}
 		_, ok := w.stack.root.(layout.FieldWriter)
@@ -221,6 +225,9 @@ func (w *Writer) Close() error {
 		if err := w.flushRows(); err != nil {
 			return err
 		}
+		if err := w.endOrder(); err != nil {
+			return err
+		}
 		if err := w.finish(); err != nil {
 			return err
 		}
@@ -246,6 +253,7 @@ func (w *Writer) end() {
 	w.ended = true
 	w.cancel()
 	w.pipeline.stop()
+	w.order.close()
 	if w.file != nil {
 		w.file.Discard()
 	}

@@ -77,7 +77,7 @@ func (b *binder) value(operand any) (v *value, err error) {
 	case scalar.Scalar:
 		return constantOf(operand), nil
 	case Expr:
-		if v, err = b.computed(operand); err == nil && v.kind != valueConstant {
+		if v, err = b.computed(operand); err == nil && v.kind != valueConstant && v.kind != valueColumn {
 			v.source = operand
 		}
 		return v, err
@@ -118,6 +118,9 @@ func (b *binder) computed(e Expr) (*value, error) {
 	case opStep:
 		return b.step(e.operands[0], e.step)
 	case opCall:
+		if part, ok := b.mapPart(e); ok {
+			return b.column(part)
+		}
 		args, err := b.values(e.operands)
 		if err != nil {
 			return nil, err
@@ -134,6 +137,17 @@ func (b *binder) computed(e Expr) (*value, error) {
 		}
 		return &value{kind: valueCondition, dt: dtype.Bool().WithNullable(n.canBeNull()), condition: n}, nil
 	}
+}
+
+// mapPart returns map_keys(m) as m.key, which leaves the values unread, and map_values(m) likewise.
+func (b *binder) mapPart(e Expr) (Column, bool) {
+	field, isPart := map[string]string{"map_keys": "key", "map_values": "value"}[e.name]
+	if !isPart || len(e.operands) != 1 {
+		return Column{}, false
+	}
+	c, isColumn := e.operands[0].(Column)
+	path, err := c.Find(b.dt)
+	return c.Field(field), isColumn && err == nil && path.DType.Kind() == dtype.KindMap
 }
 
 func (b *binder) step(operand any, s step) (*value, error) {

@@ -179,3 +179,14 @@ func (e Expr) Rewrite(replace func(Expr) (Expr, bool)) Expr {
 	}
 	return out
 }
+
+// Conjuncts returns the parts of an AND at any depth, or else e itself. A row passes if it passes each.
+func (e Expr) Conjuncts() (terms []Expr) {
+	if e.op != opAnd {
+		return []Expr{e}
+	}
+	for _, child := range e.children {
+		terms = append(terms, child.Conjuncts()...)
+	}
+	return terms
+}

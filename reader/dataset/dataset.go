@@ -5,18 +5,21 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/internal/file/folders"
+	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/reader"
+	"github.com/vortex/vortex/registry"
 )
 
 // Store is a place that holds files under keys, whose parts are separated by slashes.
@@ -39,7 +42,7 @@ type Object interface {
 }
 
 // ErrChanged reports a file that was replaced or removed while it was being read.
-var ErrChanged = errors.New("the file was replaced or removed while it was being read")
+var ErrChanged = folders.ErrChanged
 
 // Open returns the files that [Find] finds as one table.
 func Open(ctx context.Context, store Store, pattern string, opts ...reader.Option) (*reader.Union, error) {
@@ -47,11 +50,48 @@ func Open(ctx context.Context, store Store, pattern string, opts ...reader.Optio
 	if err != nil {
 		return nil, err
 	}
+	return reader.NewUnion(ctx, partsOf(store, keys), opts...)
+}
+
+// OpenPartitioned is [Open] with a column for each key of the folders named key=value, after those
+// of the files. A filter on those columns skips files by their names alone; with
+// [reader.OpenAsNeeded], such files are never opened. For a key of a plugin's type, use [Partitions].
+func OpenPartitioned(ctx context.Context, store Store, pattern string, opts ...reader.Option) (*reader.Union, error) {
+	keys, err := Find(ctx, store, pattern)
+	if err != nil {
+		return nil, err
+	}
+	parts, err := Partitions(ctx, store, keys, plugins.Default())
+	if err != nil {
+		return nil, err
+	}
+	return reader.NewUnion(ctx, parts, opts...)
+}
+
+// Partitions returns files as parts for [reader.NewUnion], with the values of the key=value folders
+// in their paths as constants. A key has the dtype that package writer/folder recorded. Failing
+// that it is i64 or a date if all its values are spelled as those print, and else text.
+func Partitions(ctx context.Context, store Store, keys []string, r *registry.Registry) ([]reader.Part, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	constants, err := folders.Constants(ctx, keys, func(key string) (folders.Source, error) { return store.Open(ctx, key) }, r.NamedType)
+	if err != nil {
+		return nil, err
+	}
+	parts := partsOf(store, keys)
+	for i := range parts {
+		parts[i].Constants = constants[i]
+	}
+	return parts, nil
+}
+
+func partsOf(store Store, keys []string) []reader.Part {
 	parts := make([]reader.Part, len(keys))
 	for i, key := range keys {
 		parts[i] = reader.Part{Name: store.Name(key), Open: func(ctx context.Context) (reader.Source, error) { return store.Open(ctx, key) }}
 	}
-	return reader.NewUnion(ctx, parts, opts...)
+	return parts
 }
 
 // Find returns, in the order of their bytes, the keys that a pattern stands for:
@@ -63,7 +103,8 @@ func Open(ctx context.Context, store Store, pattern string, opts ...reader.Optio
 //
 // Below the part of the pattern that is spelled out, files and folders whose names begin with
 // a dot or an underscore are left out: they are the markers and unfinished work of other tools.
-// If nothing is found, the error is an [fs.ErrNotExist].
+// If nothing is found, the error is an [fs.ErrNotExist]. A table that package writer/folder has
+// not finished is a [format.ErrCorrupt].
 func Find(ctx context.Context, store Store, pattern string) ([]string, error) {
 	// The name of a file or a folder may itself look like a glob, so those come first.
 	var notFile error
@@ -108,9 +149,9 @@ func inFolder(ctx context.Context, store Store, folder string) ([]string, error)
 		folder = strings.TrimSuffix(folder, "/") + "/"
 	}
 	keys, err := store.List(ctx, folder, 0)
-	return slices.DeleteFunc(keys, func(key string) bool {
-		return !strings.EqualFold(path.Ext(key), ".vortex") || hidden(strings.TrimPrefix(key, folder))
-	}), err
+	marked := folders.Unfinished(keys)
+	keys = folders.VortexFiles(folder, keys)
+	return keys, cmp.Or(err, folders.CheckFinished(marked, keys, store.Name))
 }
 
 func matching(ctx context.Context, store Store, pattern string) ([]string, error) {
@@ -124,12 +165,10 @@ func matching(ctx context.Context, store Store, pattern string) ([]string, error
 		depth = 0
 	}
 	keys, err := store.List(ctx, folder, depth)
-	return slices.DeleteFunc(keys, func(key string) bool {
+	marked := folders.Unfinished(keys)
+	keys = slices.DeleteFunc(keys, func(key string) bool {
 		rest := strings.TrimPrefix(key, folder)
-		return !doublestar.MatchUnvalidated(glob, rest) || hidden(rest) && !hidden(glob)
-	}), err
-}
-
-func hidden(key string) bool {
-	return strings.Contains("/"+key, "/.") || strings.Contains("/"+key, "/_")
+		return !doublestar.MatchUnvalidated(glob, rest) || folders.Hidden(rest) && !folders.Hidden(glob)
+	})
+	return keys, cmp.Or(err, folders.CheckFinished(marked, keys, store.Name))
 }

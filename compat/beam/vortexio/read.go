@@ -79,7 +79,7 @@ func planScan[T any](src source, table reader.Table) (opts []reader.ScanOption, 
 	if err != nil {
 		return nil, decoder, err
 	}
-	decoder, err = shape.Bind(dt)
+	decoder, err = shape.Bind(dt, gorows.Reading{})
 	return opts, decoder, err
 }
 

@@ -22,8 +22,8 @@ type Decoder struct{ decode decodeFunc }
 type decodeFunc func(a array.Array, start int, p places) error
 
 // Bind checks that values of dt can be read as the shape.
-func (s *Shape) Bind(dt dtype.DType) (Decoder, error) {
-	decode, err := s.decoder(dt)
+func (s *Shape) Bind(dt dtype.DType, r Reading) (Decoder, error) {
+	decode, err := s.decoder(dt, r)
 	return Decoder{decode}, err
 }
 
@@ -81,21 +81,27 @@ func (s *Shape) match(dt dtype.DType) ([]int, error) {
 	return matches, nil
 }
 
-func (s *Shape) decoder(dt dtype.DType) (decodeFunc, error) {
+func (s *Shape) decoder(dt dtype.DType, r Reading) (decodeFunc, error) {
 	if dt.Kind() == dtype.KindExtension && s.storage && s.kind != kindPointer {
-		return throughStorage(s.decoder(dt.Storage()))
+		return throughStorage(s.decoder(dt.Storage(), r))
 	}
 	if s.kind == kindExtension && dt.Kind() == dtype.KindExtension && dt.Ext().ID() == s.DType.Ext().ID() {
-		return throughStorage(s.elem.decoder(dt.Storage()))
+		return throughStorage(s.elem.decoder(dt.Storage(), r))
 	}
-	present, err := s.presentDecoder(dt)
+	present, err := s.presentDecoder(dt, r)
+	if err != nil || present == nil {
+		if foreign := s.foreignDecoder(dt); foreign != nil {
+			present, err = foreign, nil
+		}
+	}
 	if err == nil && present == nil && dt.Kind() != dtype.KindNull {
 		err = format.Invalidf("cannot read %s as Go type %s", dt, s.typ)
 	}
 	if err != nil || !dt.Nullable() {
 		return present, err
 	}
-	nilable := s.kind == kindPointer || s.kind == kindSlice || s.kind == kindBytes || s.kind == kindMap
+	nilable := s.kind == kindPointer || s.kind == kindSlice || s.kind == kindBytes || s.kind == kindMap || s.kind == kindSQLNull ||
+		s.kind == kindDynamic || r.NullIsZero != nil && r.NullIsZero(r.Path)
 	return func(a array.Array, start int, p places) error {
 		valid, hasValues := validity(a)
 		if hasValues && valid.AllValid() {
@@ -132,32 +138,36 @@ func throughStorage(decode decodeFunc, err error) (decodeFunc, error) {
 }
 
 // presentDecoder returns the decoder of rows that are not null, or nil if dt does not suit the shape.
-func (s *Shape) presentDecoder(dt dtype.DType) (decodeFunc, error) {
+func (s *Shape) presentDecoder(dt dtype.DType, r Reading) (decodeFunc, error) {
 	switch kind := dt.Kind(); {
 	case s.kind == kindPointer:
-		return s.pointerDecoder(dt)
+		return s.pointerDecoder(dt, r)
+	case s.kind == kindSQLNull:
+		return s.sqlNullDecoder(dt, r)
+	case s.kind == kindDynamic:
+		return s.dynamicDecoder(dt)
 	case s.kind == kindStruct && kind == dtype.KindStruct:
-		return s.structDecoder(dt)
+		return s.structDecoder(dt, r)
 	case s.kind == kindArray && kind == dtype.KindExtension && dt.Ext().ID() == uuid.ID:
-		return throughStorage(s.presentDecoder(dt.Storage()))
+		return throughStorage(s.presentDecoder(dt.Storage(), r))
 	case s.kind == kindArray && kind == dtype.KindFixedSizeList && dt.ListSize() == s.typ.Len():
 		if s.elem.isStoredAsIs(dt.Elem()) {
 			return s.decodeVectors, nil
 		}
-		elem, err := s.elem.decoder(dt.Elem())
+		elem, err := s.elem.decoder(dt.Elem(), r)
 		return func(a array.Array, start int, p places) error {
 			return elem(a.(*array.FixedSizeList).Elements(), start*dt.ListSize(), p.elements(s.typ))
 		}, err
 	case (s.kind == kindSlice || s.kind == kindBytes) && (kind == dtype.KindList || kind == dtype.KindFixedSizeList):
-		return s.listDecoder(dt)
+		return s.listDecoder(dt, r)
 	case (s.kind == kindMap || s.kind == kindSlice) && kind == dtype.KindMap:
-		return throughStorage(s.listDecoder(dt.Storage()))
+		return throughStorage(s.listDecoder(dt.Storage(), r))
 	}
 	return s.leafDecoder(dt), nil
 }
 
-func (s *Shape) pointerDecoder(dt dtype.DType) (decodeFunc, error) {
-	elem, err := s.elem.decoder(dt.AsNonNullable())
+func (s *Shape) pointerDecoder(dt dtype.DType, r Reading) (decodeFunc, error) {
+	elem, err := s.elem.decoder(dt.AsNonNullable(), r)
 	slab := reflect.SliceOf(s.elem.typ)
 	return func(a array.Array, start int, p places) error {
 		var targets places
@@ -173,17 +183,21 @@ func (s *Shape) pointerDecoder(dt dtype.DType) (decodeFunc, error) {
 	}, err
 }
 
-func (s *Shape) structDecoder(dt dtype.DType) (decodeFunc, error) {
+func (s *Shape) structDecoder(dt dtype.DType, r Reading) (decodeFunc, error) {
 	matches, err := s.match(dt)
 	if err != nil {
 		return nil, err
 	}
 	fields := make([]decodeFunc, len(matches))
 	for i, match := range matches {
+		if match < 0 && r.Strict {
+			_, err := dt.FieldIndex(s.fields[i].name)
+			return nil, fmt.Errorf("a field of Go type %s matches nothing: %w", s.typ, err)
+		}
 		if match < 0 {
 			continue
 		}
-		if fields[i], err = s.fields[i].decoder(dt.Fields()[match].DType); err != nil {
+		if fields[i], err = s.fields[i].decoder(dt.Fields()[match].DType, r.within(dt.Fields()[match].Name)); err != nil {
 			return nil, fmt.Errorf("column %q: %w", s.fields[i].name, err)
 		}
 	}
@@ -200,12 +214,12 @@ func (s *Shape) structDecoder(dt dtype.DType) (decodeFunc, error) {
 	}, nil
 }
 
-func (s *Shape) listDecoder(dt dtype.DType) (decodeFunc, error) {
+func (s *Shape) listDecoder(dt dtype.DType, r Reading) (decodeFunc, error) {
 	shape := s.elem
 	if s.kind == kindBytes {
 		shape = &Shape{kind: kindNumber, typ: s.typ.Elem(), DType: dtype.U8.DType()}
 	}
-	elem, err := shape.decoder(dt.Elem())
+	elem, err := shape.decoder(dt.Elem(), r)
 	slab := reflect.SliceOf(shape.typ)
 	return func(a array.Array, start int, p places) error {
 		if p.len() == 0 {

@@ -20,6 +20,12 @@ func (s *Shape) Writable() error {
 	if s.kind == kindDecimal && s.DType.Kind() != dtype.KindDecimal {
 		return format.Invalidf("a scalar.Decimal needs a tag such as `vortex:\",decimal(9,2)\"`")
 	}
+	switch untyped := s.DType.Kind() == dtype.KindNull; {
+	case untyped && s.kind == kindForeign:
+		return format.Invalidf("Go type %s has no exported field, so its values would be lost; the tag type=NAME gives it an extension type", s.typ)
+	case untyped && s.kind == kindDynamic:
+		return format.Invalidf("Go type %s has no dtype; for whole rows of it, pass writer.Schema", s.typ)
+	}
 	if s.elem != nil {
 		return s.elem.Writable()
 	}
@@ -29,21 +35,6 @@ func (s *Shape) Writable() error {
 		}
 	}
 	return nil
-}
-
-// Append appends values, whose shape is s, to a copying builder of its dtype. An error names
-// the row, counting from firstRow, and leaves the builder unusable.
-func Append[T any](x *array.Exec, b builder.Builder, s *Shape, values []T, firstRow int64) error {
-	return inBlocks(values, func(start int, p places) error {
-		blockErr := s.encode(x, b, p)
-		// Going by columns loses track of rows, so go over the block again, a row at a time.
-		for i := 0; blockErr != nil && i < p.len(); i++ {
-			if err := s.encode(x, builder.NewCopying(x.Fork(), s.DType), p.slice(i, i+1)); err != nil {
-				return fmt.Errorf("row %d: %w", firstRow+int64(start+i), err)
-			}
-		}
-		return blockErr
-	})
 }
 
 func (s *Shape) encode(x *array.Exec, b builder.Builder, p places) error {
@@ -58,7 +49,11 @@ func (s *Shape) encode(x *array.Exec, b builder.Builder, p places) error {
 	case kindUnscaled, kindDecimal:
 		return s.encodeDecimals(x, b, p)
 	case kindString:
-		return appendStrings(b.(*builder.Bytes), p)
+		return s.appendStrings(b.(*builder.Bytes), p)
+	case kindForeign:
+		return s.encodeForeign(b, p)
+	case kindDynamic:
+		return s.encodeDynamic(b, p)
 	case kindTime, kindDuration:
 		return s.encodeTimes(b.(*builder.Wrapper).Storage(), p)
 	case kindArray:
@@ -79,11 +74,10 @@ func (s *Shape) encode(x *array.Exec, b builder.Builder, p places) error {
 	case kindExtension:
 		return s.elem.encode(x, b.(*builder.Wrapper).Storage(), p)
 	default:
-		if s.kind == kindPointer && s.elem.DType.Storage().Width() > 0 {
+		if s.kind == kindPointer && s.elem.DType.Storage().Width() > 0 && !s.elem.DType.Nullable() && s.elem.kind != kindForeign {
 			return s.encodeOptional(x, b, p)
 		}
-		// A pointer, a slice and a map all start with a word that is nil when they are.
-		present := func(i int) bool { return *at[unsafe.Pointer](p, i) != nil }
+		present := func(i int) bool { return s.isPresent(p, i) }
 		return inRuns(p.len(), present, func(start, end int, present bool) error {
 			if !present {
 				return b.AppendNulls(end - start)
@@ -94,7 +88,7 @@ func (s *Shape) encode(x *array.Exec, b builder.Builder, p places) error {
 	return nil
 }
 
-// encodePresent appends pointers, slices or maps that are not nil.
+// encodePresent appends values of a nullable shape that are not null.
 func (s *Shape) encodePresent(x *array.Exec, b builder.Builder, p places) error {
 	switch s.kind {
 	case kindPointer:
@@ -104,6 +98,8 @@ func (s *Shape) encodePresent(x *array.Exec, b builder.Builder, p places) error 
 			targets.bases = append(targets.bases, *at[unsafe.Pointer](p, i))
 		}
 		return s.elem.encode(x, b, *targets)
+	case kindSQLNull, kindZeroTime:
+		return s.elem.encode(x, b, p)
 	case kindBytes:
 		for i := range p.len() {
 			b.(*builder.Bytes).Append(*at[[]byte](p, i))
@@ -141,8 +137,8 @@ func (s *Shape) encodePresent(x *array.Exec, b builder.Builder, p places) error 
 	return nil
 }
 
-// sortedEntries returns a map's entries in the order of their keys, so that equal maps give equal bytes.
-func (s *Shape) sortedEntries(m reflect.Value) sliceHeader {
+// sortedPairs returns a map's keys and values in the order of the keys, so that equal maps give equal bytes.
+func sortedPairs(m reflect.Value) [][2]reflect.Value {
 	pairs := make([][2]reflect.Value, 0, m.Len())
 	for key, value := range m.Seq2() {
 		pairs = append(pairs, [2]reflect.Value{key, value})
@@ -159,6 +155,11 @@ func (s *Shape) sortedEntries(m reflect.Value) sliceHeader {
 			return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b))
 		}
 	})
+	return pairs
+}
+
+func (s *Shape) sortedEntries(m reflect.Value) sliceHeader {
+	pairs := sortedPairs(m)
 	entries := reflect.MakeSlice(reflect.SliceOf(s.elem.typ), len(pairs), len(pairs))
 	for i, pair := range pairs {
 		entries.Index(i).Field(0).Set(pair[0])

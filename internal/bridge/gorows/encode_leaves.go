@@ -57,12 +57,12 @@ func appendNumbers[G dtype.Number | int | uint, T dtype.Number](b builder.Builde
 	}
 }
 
-func appendStrings(b *builder.Bytes, p places) error {
+func (s *Shape) appendStrings(b *builder.Bytes, p places) error {
 	var buffer [64]string
 	for start := 0; start < p.len(); start += len(buffer) {
 		values := buffer[:min(len(buffer), p.len()-start)]
 		for i := range values {
-			values[i] = *at[string](p, start+i)
+			values[i] = s.lenient.text(*at[string](p, start+i))
 		}
 		if err := b.AppendSlice(values); err != nil {
 			return err
@@ -140,13 +140,13 @@ func (s *Shape) encodeTimes(storage builder.Builder, p places) error {
 
 func (s *Shape) count(t temporal.Type, p places, i int) (int64, error) {
 	if s.kind == kindTime {
-		count, err := t.Count(*at[time.Time](p, i))
+		count, err := t.Count(s.lenient.instant(t, *at[time.Time](p, i)))
 		if err != nil {
 			err = fmt.Errorf("%w; a tag sets the unit: s, ms, us or ns", err)
 		}
 		return count, err
 	}
-	length, unit := *at[time.Duration](p, i), t.Unit().Duration()
+	length, unit := s.lenient.length(t, *at[time.Duration](p, i)), t.Unit().Duration()
 	if length%unit == 0 && (t.ID() == temporal.DurationID || 0 <= length && length < 24*time.Hour) {
 		return int64(length / unit), nil
 	}

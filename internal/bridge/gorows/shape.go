@@ -30,6 +30,7 @@ type Shape struct {
 	fields []field
 	// storage asks to read the storage of an extension column.
 	storage bool
+	lenient Leniency
 }
 
 type kind uint8
@@ -49,6 +50,10 @@ const (
 	kindMap
 	kindStruct
 	kindExtension
+	kindSQLNull
+	kindZeroTime // a time.Time whose zero is null
+	kindForeign  // a type that only an extension type can convert
+	kindDynamic  // any, or map[string]any
 )
 
 type field struct {
@@ -58,20 +63,32 @@ type field struct {
 	choices Choices
 }
 
-var shapes sync.Map // by reflect.Type
+var shapes sync.Map // by shapeKey
 
-// Of returns the shape of T.
-func Of[T any]() (*Shape, error) {
-	t := reflect.TypeFor[T]()
-	if s, ok := shapes.Load(t); ok {
+type shapeKey struct {
+	reflect.Type
+	Leniency
+	// forWriting shapes have no tag that names a type, as that depends on the registry.
+	forWriting bool
+}
+
+// Of returns the shape in which values of T are read.
+func Of[T any]() (*Shape, error) { return shapeFor(reflect.TypeFor[T](), Writing{}) }
+
+func shapeFor(t reflect.Type, w Writing) (*Shape, error) {
+	key := shapeKey{t, w.Leniency, w.Named != nil}
+	if s, ok := shapes.Load(key); ok {
 		return s.(*Shape), nil
 	}
-	s, err := shapeOf(t, tag{}, nil)
-	if err != nil {
-		return nil, err
+	s, err := shapeOf(t, tag{inherited: inherited{w.Leniency, w.Named}}, nil)
+	if err == nil && (!key.forWriting || !s.hasForeign()) {
+		shapes.Store(key, s)
 	}
-	shapes.Store(t, s)
-	return s, nil
+	return s, err
+}
+
+func (s *Shape) hasForeign() bool {
+	return s.kind == kindForeign || s.elem != nil && s.elem.hasForeign() || slices.ContainsFunc(s.fields, func(f field) bool { return f.hasForeign() })
 }
 
 // shapeOf maps a type that lies within the given ones.
@@ -88,6 +105,9 @@ func shapeOf(t reflect.Type, options tag, within []reflect.Type) (s *Shape, err 
 		declared = v.ExtType()
 	} else if s.kind == kindArray && (options.uuid || t.Name() == "UUID") && s.DType.Equal(uuid.DType().Storage()) {
 		declared = uuid.DType().Ext()
+	}
+	if declared == nil && s.kind == kindTime && options.ZeroTimeIsNull {
+		return &Shape{kind: kindZeroTime, typ: t, DType: s.DType.AsNullable(), elem: s}, nil
 	}
 	if declared == nil {
 		return s, nil
@@ -106,9 +126,15 @@ var ptypes = map[reflect.Kind]dtype.PType{
 }
 
 func plainShape(t reflect.Type, options tag, within []reflect.Type) (s *Shape, err error) {
-	s = &Shape{typ: t, storage: options.storage}
+	s = &Shape{typ: t, storage: options.storage, lenient: options.Leniency}
 	ptype, isNumber := ptypes[t.Kind()]
-	switch {
+	switch isContainer := t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice && t.Name() == "" || t.Kind() == reflect.Map && t.Name() == ""; {
+	case isSQLNull(t):
+		return s, s.sqlNullShape(options, within)
+	case options.typeName != "" && !isContainer:
+		return s, s.foreignShape(options)
+	case t == reflect.TypeFor[any](), t.ConvertibleTo(reflect.TypeFor[map[string]any]()) && t.Kind() == reflect.Map:
+		s.kind = kindDynamic
 	case t.ConvertibleTo(reflect.TypeFor[time.Time]()) && t.Kind() == reflect.Struct:
 		s.kind = kindTime
 		s.DType, err = options.instantType()
@@ -128,7 +154,7 @@ func plainShape(t reflect.Type, options tag, within []reflect.Type) (s *Shape, e
 	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
 		s.kind, s.DType = kindBytes, dtype.Binary().AsNullable()
 	case t.Kind() == reflect.Struct:
-		err = s.addFields(t, 0, within)
+		err = s.addFields(t, 0, options.inherited, within)
 	case t.Kind() == reflect.Pointer, t.Kind() == reflect.Slice, t.Kind() == reflect.Array, t.Kind() == reflect.Map:
 		return s, s.contain(options, within)
 	default:
@@ -157,7 +183,7 @@ func (s *Shape) contain(options tag, within []reflect.Type) (err error) {
 	case reflect.Array:
 		s.kind, s.DType = kindArray, dtype.FixedSizeList(s.elem.DType, uint32(t.Len()))
 	default:
-		key, err := shapeOf(t.Key(), tag{}, within)
+		key, err := shapeOf(t.Key(), tag{inherited: inherited{Leniency: Leniency{ReplaceInvalidUTF8: options.ReplaceInvalidUTF8}}}, within)
 		if err != nil {
 			return err
 		}
@@ -172,10 +198,10 @@ func (s *Shape) contain(options tag, within []reflect.Type) (err error) {
 }
 
 // addFields adds the exported fields of a struct that lies at offset, and those of the structs that it embeds.
-func (s *Shape) addFields(t reflect.Type, offset uintptr, within []reflect.Type) error {
+func (s *Shape) addFields(t reflect.Type, offset uintptr, from inherited, within []reflect.Type) error {
 	for f := range t.Fields() {
 		options, err := parseTag(f.Tag.Get("vortex"))
-		switch {
+		switch options.inherited = from; {
 		case err != nil:
 		case options.name == "-" || !f.IsExported() && (!f.Anonymous || f.Type.Kind() != reflect.Struct):
 		default:
@@ -186,7 +212,8 @@ func (s *Shape) addFields(t reflect.Type, offset uintptr, within []reflect.Type)
 		}
 	}
 	if len(s.fields) == 0 && t.NumField() > 0 && t == s.typ {
-		return format.Invalidf("Go type %s has no exported field, so its values would be lost", t)
+		s.kind = kindForeign
+		return nil
 	}
 	columns := make([]dtype.Field, len(s.fields))
 	for i, f := range s.fields {
@@ -201,8 +228,8 @@ func (s *Shape) addField(f reflect.StructField, options tag, offset uintptr, wit
 	if err != nil {
 		return err
 	}
-	if f.Anonymous && options.name == "" && shape.kind == kindStruct {
-		return s.addFields(f.Type, offset, within)
+	if f.Anonymous && options.name == "" && (shape.kind == kindStruct || shape.kind == kindSQLNull) {
+		return s.addFields(f.Type, offset, options.inherited, within)
 	}
 	name := cmp.Or(options.name, f.Name)
 	if slices.ContainsFunc(s.fields, func(other field) bool { return other.name == name }) {
@@ -215,6 +242,10 @@ func (s *Shape) addField(f reflect.StructField, options tag, offset uintptr, wit
 // EachField calls visit with the path of each field, at any depth, and what its tag has chosen. InList says
 // that the field is within a list or a map.
 func (s *Shape) EachField(visit func(path []string, inList bool, c Choices)) {
+	if s.kind == kindSQLNull {
+		s.elem.EachField(visit)
+		return
+	}
 	if s.elem != nil && s.kind != kindExtension {
 		s.elem.EachField(func(path []string, inList bool, c Choices) { visit(path, inList || s.kind != kindPointer, c) })
 	}

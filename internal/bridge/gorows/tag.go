@@ -7,17 +7,26 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/internal/bridge/typename"
 	"github.com/vortex/vortex/plugins/exttype/temporal"
 )
 
 // tag is a field's `vortex:"name,option,..."`.
 type tag struct {
 	Choices
+	inherited
+	typeName                       string
 	name, zone                     string
 	decimal                        dtype.DType
 	unit                           temporal.Unit
 	hasUnit, hasZone               bool
 	date, timeOfDay, uuid, storage bool
+}
+
+// inherited is what applies to a type and to all within it.
+type inherited struct {
+	Leniency
+	named typename.Named
 }
 
 // Choices is what a tag asks of the writer for its column.
@@ -53,6 +62,8 @@ func parseTag(text string) (t tag, err error) {
 			t.Indexes = append(t.Indexes, value)
 		case key == "encrypt" && value != "":
 			t.KeyID = value
+		case key == "type" && value != "":
+			t.typeName = value
 		case key == "zone" && hasValue:
 			t.zone, t.hasZone = value, true
 		case notDecimal == nil:
@@ -60,7 +71,7 @@ func parseTag(text string) (t tag, err error) {
 				return t, err
 			}
 		default:
-			return t, format.Invalidf("unknown tag option %q (known: decimal(P,S), s, ms, us, ns, zone=Z, date, time, uuid, scheme=S, index=I, encrypt=KEY_ID, storage)", option)
+			return t, format.Invalidf("unknown tag option %q (known: decimal(P,S), s, ms, us, ns, zone=Z, date, time, uuid, type=T, scheme=S, index=I, encrypt=KEY_ID, storage)", option)
 		}
 	}
 	return t, nil

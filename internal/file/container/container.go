@@ -77,3 +77,6 @@ type Footer struct {
 	Checksummed bool
 	Appendix
 }
+
+// OrderAttachment names the attachment that has the order of the rows, as package expr spells it.
+const OrderAttachment = "vortexgo.order"

@@ -164,3 +164,13 @@ func join(x *array.Exec, n int, parts []Keys) (out Keys, err error) {
 	}
 	return out, nil
 }
+
+// Stored returns keys that were kept as a column of binary.
+func Stored(x *array.Exec, a array.Array) (Keys, error) {
+	values, err := array.As[*array.Bytes](x, a, array.All(a))
+	if err != nil {
+		return Keys{}, err
+	}
+	data, offsets, err := values.Packed(x)
+	return Keys{n: a.Len(), data: data, offsets: offsets}, err
+}

@@ -1,4 +1,4 @@
-package dataset
+package folders
 
 import (
 	"context"
@@ -23,8 +23,8 @@ type walk struct {
 	seen map[string]bool
 }
 
-// List implements [Store].
-func (Disk) List(ctx context.Context, folder string, depth int) ([]string, error) {
+// List returns the keys below a folder on disk, as a dataset.Store does.
+func List(ctx context.Context, folder string, depth int) ([]string, error) {
 	w := walk{root: folder, depth: depth, links: []string{""}, seen: map[string]bool{}}
 	var top string
 	for i := 0; i < len(w.links); i++ {
@@ -62,14 +62,14 @@ func realPath(folder string) (string, error) {
 // list adds the files below a folder, which is named from the root and lies at target.
 func (w *walk) list(ctx context.Context, folder, target string) error {
 	// A depth comes from a glob, which may match either name of a folder. Hidden names are dropped later.
-	if w.depth == 0 && !hidden(folder) {
+	if w.depth == 0 && !Hidden(folder) {
 		if w.seen[target] {
 			return nil
 		}
 		w.seen[target] = true
 	}
 	entries, err := os.ReadDir(target)
-	if absent(err) || errors.Is(err, fs.ErrPermission) && hidden(folder) {
+	if absent(err) || errors.Is(err, fs.ErrPermission) && Hidden(folder) {
 		return nil
 	}
 	if err != nil {
@@ -81,7 +81,7 @@ func (w *walk) list(ctx context.Context, folder, target string) error {
 		switch {
 		case !entry.IsDir() && !linked:
 			w.keys = append(w.keys, w.root+name)
-		case strings.Count(name, "/")+1 == w.depth, linked && w.depth == 0 && hidden(name):
+		case strings.Count(name, "/")+1 == w.depth, linked && w.depth == 0 && Hidden(name):
 		case linked:
 			w.links = append(w.links, name+"/")
 		default:
