@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"math/big"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -118,7 +119,9 @@ func TestAnOldFileReadsIntoANewerStruct(t *testing.T) {
 		Ratio *float64
 		ID    uint64
 	}
-	f := Must(write(t, old{7, 0.5, bytes.Repeat([]byte("abcdefghijklmnopqrstuvwxyz"), 1)}))
+	noise := make([]byte, 1<<20) // a small file is read whole when it is opened
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	f := Must(write(t, old{7, 0.5, noise}))
 	var all, some reader.Report
 	Must(reader.Collect[old](t.Context(), f, reader.ReportTo(&all)))
 	assert.Equal(t, []newer{{"", new(0.5), 7}}, Must(reader.Collect[newer](t.Context(), f, reader.ReportTo(&some))))
