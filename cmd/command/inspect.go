@@ -15,28 +15,47 @@ func (a *app) newInspectCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "inspect FILE",
+		Long:  "Show the columns of a Vortex file, or of a folder or glob of them, where the bytes go, and the oldest reader that is needed.",
 		Short: "Show a file's columns, where its bytes go, and the oldest reader that it needs",
 		Example: `  vortex inspect flights.vortex
   vortex inspect flights.vortex --json`,
 		Args: arguments("FILE"),
 		RunE: a.action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
-			return withFile(cmd.Context(), args[0], p, func(file *reader.File) error {
-				summary, err := inspect.Summarize(cmd.Context(), file)
-				if err != nil {
-					return err
-				}
-				if !asJSON {
-					_, err := fmt.Fprint(cmd.OutOrStdout(), summary)
-					return err
-				}
-				encoder := json.NewEncoder(cmd.OutOrStdout())
-				encoder.SetEscapeHTML(false)
-				return encoder.Encode(summary)
-			})
+			summary, err := summarize(cmd.Context(), args[0], p)
+			if err != nil {
+				return err
+			}
+			if !asJSON {
+				_, err := fmt.Fprint(cmd.OutOrStdout(), summary)
+				return err
+			}
+			encoder := json.NewEncoder(cmd.OutOrStdout())
+			encoder.SetEscapeHTML(false)
+			return encoder.Encode(summary)
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON")
 	return cmd
+}
+
+func summarize(ctx context.Context, location string, p *pluginSet) (summary *inspect.Summary, err error) {
+	t, err := openTable(ctx, location, p.reading...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = t.Close() }()
+	switch table := t.Scanner.(type) {
+	case *reader.File:
+		summary, err = inspect.Summarize(ctx, table)
+	case *reader.Union:
+		summary, err = inspect.SummarizeUnion(ctx, table)
+	default:
+		return nil, fmt.Errorf("%s is not one Vortex file; vortex convert can make it one", location)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", shown(location), err)
+	}
+	return summary, nil
 }
 
 func (a *app) newTreeCommand() *cobra.Command {

@@ -6,6 +6,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/support/quirk"
+	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -17,9 +18,9 @@ type Needs struct {
 	// OtherEditions has the oldest that will do of each other family that is needed.
 	OtherEditions []string `json:"other_editions"`
 	// OldestReader is the first release of Rust Vortex that reads the file. It is empty if
-	// none promises to: an edition is not frozen, or an encoding or a layout is in none.
+	// none promises to: an edition is not frozen, or an ID is in none.
 	OldestReader string `json:"oldest_reader"`
-	// Unlisted are the encodings and layouts that are in no edition that the registry has.
+	// Unlisted are the encodings, layouts and extension types that are in no edition that the registry has.
 	Unlisted []string `json:"unlisted_ids"`
 }
 
@@ -28,20 +29,37 @@ var kindIDs = map[dtype.Kind]format.WireID{
 	dtype.KindFixedSizeList: "vortex.fixed_size_list", dtype.KindMap: "vortex.map", dtype.KindVariant: "vortex.variant",
 }
 
-// findNeeds takes the release that the file needs for other reasons than its editions, if any.
-func findNeeds(r *registry.Registry, s *Summary, stored dtype.DType, release string) Needs {
-	oldest := format.Editions()[0]
-	n := Needs{Edition: oldest.Name, OtherEditions: []string{}, OldestReader: quirk.Later(oldest.OldestReader, release), Unlisted: []string{}}
-	wireIDs := slices.Clone(s.WireIDs)
+func kindIDsOf(stored dtype.DType) (ids []format.WireID) {
 	walkType(stored, func(dt dtype.DType) {
 		if id, ok := kindIDs[dt.Kind()]; ok {
-			wireIDs = append(wireIDs, id)
+			ids = append(ids, id)
 		}
 	})
+	return ids
+}
+
+// requirements is what files need of a reader, beyond the IDs of their nodes.
+type requirements struct {
+	kinds   set[format.WireID]
+	release string
+}
+
+func (q *requirements) addFile(file *reader.File, c *census) {
+	q.release = quirk.Later(q.release, quirk.Later(c.release, releaseForListed(file)))
+	for _, id := range kindIDsOf(file.Layout().DType) {
+		q.kinds.add(id)
+	}
+}
+
+// find returns the needs of the files that s describes.
+func (q *requirements) find(r *registry.Registry, s *Summary) Needs {
+	oldest := format.Editions()[0]
+	n := Needs{Edition: oldest.Name, OtherEditions: []string{}, OldestReader: quirk.Later(oldest.OldestReader, q.release)}
 	var needed set[string]
-	n.Unlisted = append(n.Unlisted, addEditions(&needed, r, wireIDs)...)
+	n.Unlisted = append([]string{}, addEditions(&needed, r, union(s.WireIDs, q.kinds.sorted()))...)
 	n.Unlisted = append(n.Unlisted, addEditions(&needed, r, s.LayoutIDs)...)
-	addEditions(&needed, r, s.ExtIDs) // an unknown one still reads as its storage
+	// We read an unknown extension type as its storage, but Rust Vortex cannot open the file.
+	n.Unlisted = append(n.Unlisted, addEditions(&needed, r, s.ExtIDs)...)
 
 	promised, newest := len(n.Unlisted) == 0, map[string]string{}
 	for _, edition := range r.Editions() {

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/vortex/vortex/format"
@@ -37,7 +36,7 @@ func releaseForLayout(n *layout.Node) string {
 }
 
 // releaseForArray returns the release that the forms in one of a node's segments need, if any.
-func releaseForArray(ctx context.Context, file *reader.File, n *layout.Node, tree *wire.Tree) (release string) {
+func releaseForArray(x *array.Exec, file *reader.File, n *layout.Node, tree *wire.Tree, fetch wire.FetchFunc) (release string) {
 	hasSequence := false
 	tree.Walk(func(t *wire.Tree) {
 		switch isCodec := t.ID == "vortex.pco" || t.ID == "vortex.zstd"; {
@@ -51,7 +50,7 @@ func releaseForArray(ctx context.Context, file *reader.File, n *layout.Node, tre
 			hasSequence = true
 		}
 	})
-	if hasSequence && hasNullableSequence(ctx, file, n, tree) {
+	if hasSequence && hasNullableSequence(x, file, n, tree, fetch) {
 		return quirk.Later(release, quirk.NullableSequence.FixedIn())
 	}
 	return release
@@ -60,10 +59,13 @@ func releaseForArray(ctx context.Context, file *reader.File, n *layout.Node, tre
 const sequenceID format.WireID = "vortex.sequence"
 
 // hasNullableSequence asks the plugins, as only they know the dtypes within a tree. One that they refuse has none.
-func hasNullableSequence(ctx context.Context, file *reader.File, n *layout.Node, tree *wire.Tree) bool {
+func hasNullableSequence(x *array.Exec, file *reader.File, n *layout.Node, tree *wire.Tree, fetch wire.FetchFunc) bool {
 	r := newRecorder(file)
 	_ = safely.Do(func() error {
-		_, err := wire.Read(array.NewExec(ctx, format.Limits{}), r, tree, n.DType, n.Len())
+		a, err := wire.ReadPartly(x, r, tree, n.DType, n.Len(), fetch)
+		if err == nil {
+			readFields(x, a)
+		}
 		return err
 	})
 	for a, o := range r.origins {
@@ -72,4 +74,22 @@ func hasNullableSequence(ctx context.Context, file *reader.File, n *layout.Node,
 		}
 	}
 	return false
+}
+
+// readFields has the plugins read the fields of the structs in a, which is otherwise put off until they are decoded.
+func readFields(x *array.Exec, a array.Array) {
+	if a.Encoding() == "unread" {
+		read, err := array.Step(x, a, array.All(a))
+		if err != nil {
+			return
+		}
+		a = read
+	}
+	if parent, ok := a.(array.Parent); ok {
+		for _, child := range parent.Children() {
+			if child.Array != nil {
+				readFields(x, child.Array)
+			}
+		}
+	}
 }

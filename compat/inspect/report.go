@@ -35,6 +35,19 @@ func (s *Summary) factsText() string {
 		{"needs", s.Needs.text()},
 		{"checksums", map[bool]string{true: "yes", false: "no"}[s.Checksums]},
 	}
+	if s.Files > 0 {
+		facts = slices.Insert(facts, 0, []string{"files", grouped(s.Files)})
+	}
+	for _, index := range s.Indexes {
+		text := fmt.Sprintf("%s on %s, %s", index.ID, index.Column, sizeText(index.Bytes))
+		if index.Rows < s.Rows {
+			text += fmt.Sprintf(", for %s of the rows", grouped(index.Rows))
+		}
+		facts = append(facts, []string{"index", text})
+	}
+	for _, column := range s.Encrypted {
+		facts = append(facts, []string{"encrypted", fmt.Sprintf("%s, under key %q", strings.Join(column.Path, "."), column.KeyID)})
+	}
 	return align(slices.Concat(facts, listFact("layouts", s.LayoutIDs), listFact("wire IDs", s.WireIDs), listFact("metadata", s.MetadataKeys)), false, false)
 }
 

@@ -32,7 +32,8 @@ const (
 
 // WriteTree draws a file's layouts, and the arrays in them as the reader holds them.
 //
-// Of chunks that are encoded alike it shows the first. A part that cannot be read is shown
+// Of chunks that are encoded alike it shows the first, and reads only the ends of the others.
+// A part that cannot be read is shown
 // as it is stored, with the reason. If that is damage, the error is also returned at the end.
 func WriteTree(ctx context.Context, w io.Writer, file *reader.File, o TreeOptions) error {
 	path, err := findPath(file.DType(), o.Column)
@@ -40,7 +41,9 @@ func WriteTree(ctx context.Context, w io.Writer, file *reader.File, o TreeOption
 		return err
 	}
 	t := treeBuilder{file: file, options: o}
-	root := t.layout(ctx, file.Layout(), path, true)
+	t.trailers = readTrailers(ctx, file, leavesOn(file.Layout(), path, nil))
+	root := t.layout(file.Layout(), path, true)
+	root.fill(ctx)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -78,13 +81,41 @@ type item struct {
 	usage
 	// shape is equal for items that are encoded alike.
 	shape string
+	// read, if set, returns the item that stands for this one once its segment has been read.
+	read func(context.Context) *item
+}
+
+// fill reads the segments of the items that are left to be shown.
+func (it *item) fill(ctx context.Context) {
+	for i, child := range it.children {
+		if child.read != nil {
+			it.children[i] = child.read(ctx)
+		} else {
+			child.fill(ctx)
+		}
+	}
+}
+
+// leavesOn appends the layouts with segments, from n down, that may hold the column at path.
+func leavesOn(n *layout.Node, path []int, leaves []*layout.Node) []*layout.Node {
+	if len(n.Stored.Segments) > 0 {
+		leaves = append(leaves, n)
+	}
+	fields := fieldNodes(n)
+	for _, child := range childrenOf(n) {
+		switch i, isField := fields[child]; {
+		case !isField:
+			leaves = leavesOn(child, path, leaves)
+		case len(path) == 0 || path[0] == i:
+			leaves = leavesOn(child, path[min(1, len(path)):], leaves)
+		}
+	}
+	return leaves
 }
 
 func (it *item) adopt(child *item) {
-	it.children, it.bytes = append(it.children, child), it.bytes+child.bytes
-	for id, bytes := range child.under {
-		it.addID(id, bytes)
-	}
+	it.children = append(it.children, child)
+	it.add(child.usage)
 }
 
 // fold replaces the lines under an item with a list of their wire IDs.
@@ -111,40 +142,46 @@ func (it *item) write(w io.Writer, lead, indent string) {
 type treeBuilder struct {
 	file    *reader.File
 	options TreeOptions
-	damage  error
+	// trailers has those of every layout that may be shown.
+	trailers map[*layout.Node]*trailers
+	damage   error
 }
 
 // layout returns the item of a node. Path leads from it to the chosen column, and top says that it holds whole rows.
-func (t *treeBuilder) layout(ctx context.Context, n *layout.Node, path []int, top bool) *item {
+func (t *treeBuilder) layout(n *layout.Node, path []int, top bool) *item {
 	it := &item{name: n.Name, kind: string(n.Stored.ID), shape: string(n.Stored.ID)}
 	var problem []string
 	if _, err := n.Layout(); err != nil {
 		problem = t.problem(err)
 	}
-	trees, err := readTrees(ctx, t.file, n)
-	if err != nil {
-		problem = t.problem(err)
-	}
-	for _, tree := range trees {
-		it.adopt(t.segment(ctx, n, tree, path))
+	if read := t.trailers[n]; read != nil {
+		if read.err != nil {
+			problem = t.problem(read.err)
+		}
+		for i, o := range read.outlines {
+			if o != nil {
+				it.adopt(t.segment(n, i, o, path))
+			}
+		}
 	}
 	it.bytes = int64(t.file.SegmentBytes(n))
 	fields := fieldNodes(n)
 	for _, child := range childrenOf(n) {
 		switch i, isField := fields[child]; {
 		case child.Role == layout.Index && !t.options.All:
-			index := t.layout(ctx, child, nil, false)
+			index := t.layout(child, nil, false)
 			it.children, it.bytes = append(it.children, &item{name: index.name, kind: index.kind, details: index.details[1:]}), it.bytes+index.bytes
 		case !isField:
-			it.adopt(t.layout(ctx, child, path, top))
+			it.adopt(t.layout(child, path, top))
 		case len(path) == 0 && top && len(fields) > wideColumns && !t.options.All:
-			it.adopt(t.layout(ctx, child, nil, false).fold())
+			it.adopt(t.layout(child, nil, false).fold())
 		case len(path) == 0 || path[0] == i:
-			it.adopt(t.layout(ctx, child, path[min(1, len(path)):], false))
+			it.adopt(t.layout(child, path[min(1, len(path)):], false))
 		}
 	}
 	it.details = append([]string{typeText(n.DType), count(n.Len(), "row"), sizeText(it.bytes)}, problem...)
-	if it.shape += fmt.Sprint(problem); isChunked(n) && !t.options.All {
+	it.shape += fmt.Sprint(problem)
+	if isChunked(n) && !t.options.All {
 		t.foldChunks(it)
 	}
 	for _, child := range it.children {
@@ -180,7 +217,8 @@ func (t *treeBuilder) foldChunks(it *item) {
 			chunk.details = append(chunk.details, "(and "+count(n, "more chunk")+" like it)")
 		}
 	}
-	if it.children = shown; len(rest.children) > 0 {
+	it.children = shown
+	if len(rest.children) > 0 {
 		rest.kind, rest.details = count(len(rest.children), "other chunk"), []string{sizeText(rest.bytes)}
 		it.children = append(it.children, rest.fold())
 	}
@@ -193,7 +231,8 @@ func typeText(dt dtype.DType) string {
 	if len(text) <= longest || dt.Kind() != dtype.KindStruct {
 		return text
 	}
-	if text = "struct<" + count(len(dt.Fields()), "field") + ">"; dt.Nullable() {
+	text = "struct<" + count(len(dt.Fields()), "field") + ">"
+	if dt.Nullable() {
 		text += "?"
 	}
 	return text

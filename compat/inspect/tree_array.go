@@ -12,6 +12,7 @@ import (
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/support/safely"
+	"github.com/vortex/vortex/plugins/layout/encrypted"
 	"github.com/vortex/vortex/reader"
 )
 
@@ -20,44 +21,58 @@ func (t *treeBuilder) problem(err error) []string {
 	if unknown, ok := errors.AsType[*format.UnknownIDError](err); ok {
 		return []string{"(no plugin reads " + unknown.ID + ")"}
 	}
+	if locked, ok := errors.AsType[*encrypted.KeyError](err); ok {
+		return []string{fmt.Sprintf("(needs key %q)", locked.KeyID)}
+	}
 	if t.damage == nil {
 		t.damage = err
 	}
 	return []string{"(" + err.Error() + ")"}
 }
 
-// segment returns the item of the array in one of a node's segments.
-func (t *treeBuilder) segment(ctx context.Context, n *layout.Node, tree *wire.Tree, path []int) *item {
-	r := newRecorder(t.file)
-	var it *item
-	err := safely.Do(func() error {
+// segment returns the item of segment i of a node, which is read only if it comes to be shown.
+func (t *treeBuilder) segment(n *layout.Node, i int, o *outline, path []int) *item {
+	it := &item{shape: o.shape()}
+	it.addIDs(o)
+	it.read = func(ctx context.Context) *item {
 		if _, err := n.Layout(); err != nil || n.Stored.ID != flatID {
-			it = stored(tree)
-			return nil
+			return stored(o)
 		}
+		held, err := t.readArray(ctx, n, i, path)
+		if err == nil {
+			return held
+		}
+		held = stored(o)
+		// Scans do without statistics that they cannot read.
+		if n.Role != layout.Index || errors.Is(err, format.ErrChecksum) {
+			held.details = append(held.details, t.problem(err)...)
+		}
+		return held
+	}
+	return it
+}
+
+func (t *treeBuilder) readArray(ctx context.Context, n *layout.Node, i int, path []int) (it *item, err error) {
+	tree, err := t.file.ReadTree(ctx, n, i)
+	if err != nil {
+		return nil, err
+	}
+	r := newRecorder(t.file)
+	err = safely.Do(func() error {
 		a, err := wire.Read(array.NewExec(ctx, format.Limits{}), r, tree, n.DType, n.Len())
 		if err == nil {
 			it = r.held(a, path)
 		}
 		return format.Stored(err)
 	})
-	if err != nil {
-		it = stored(tree)
-		// Scans do without statistics that they cannot read.
-		if n.Role != layout.Index {
-			it.details = append(it.details, t.problem(err)...)
-		}
-	}
-	it.addIDs(tree)
-	return it
+	return it, err
 }
 
-// stored returns the item of a tree that no plugin has given a meaning.
-func stored(tree *wire.Tree) *item {
-	it := &item{kind: "[" + string(tree.ID) + "]", details: []string{sizeText(int64(tree.Size()))}, shape: string(tree.ID)}
-	for _, child := range tree.Children {
+// stored returns the item of nodes that no plugin has given a meaning.
+func stored(o *outline) *item {
+	it := &item{kind: "[" + string(o.id) + "]", details: []string{sizeText(o.size)}}
+	for _, child := range o.children {
 		it.children = append(it.children, stored(child))
-		it.shape += "(" + it.children[len(it.children)-1].shape + ")"
 	}
 	return it
 }
@@ -87,12 +102,13 @@ func (r *recorder) ArrayReader(id format.WireID) (wire.ReadFunc, error) {
 	return func(x *array.Exec, n *wire.Node) (array.Array, error) {
 		parent, o := r.current, &origin{id: id, bytes: int64(len(n.Metadata))}
 		for i := range n.NumBuffers() {
-			o.buffer = n.Buffer(i)
-			o.bytes += int64(len(o.buffer))
+			o.buffer, _ = n.Ranged(i).InMemory()
+			o.bytes += int64(n.Ranged(i).Len())
 		}
 		r.current = o
 		a, err := read(x, n)
-		if r.current = parent; err == nil && isKey(a) {
+		r.current = parent
+		if err == nil && isKey(a) {
 			r.origins[a] = o
 			parent.bytes += o.bytes
 			parent.children = append(parent.children, array.Child{Name: storedName(a), Array: a})
@@ -129,11 +145,10 @@ func (r *recorder) held(a array.Array, path []int) *item {
 	if table, ok := a.(*array.Struct); ok && len(path) > 0 {
 		children, path = []array.Child{{Name: a.DType().Fields()[path[0]].Name, Array: table.Fields()[path[0]]}}, path[1:]
 	}
-	it.shape = it.kind
 	for _, child := range children {
 		if child.Array != nil {
 			under := r.held(child.Array, path)
-			under.name, it.shape = child.Name, it.shape+"("+under.shape+")"
+			under.name = child.Name
 			it.children = append(it.children, under)
 		}
 	}
