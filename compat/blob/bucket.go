@@ -21,6 +21,8 @@ type bucket interface {
 	list(ctx context.Context, prefix, delimiter, token string) (keys []string, next string, err error)
 	// mark returns the [target.mark] of an object, which is empty if another program wrote it.
 	mark(ctx context.Context, key string) (string, error)
+	// remove deletes an object.
+	remove(ctx context.Context, key string) error
 	// put stores an object in one request.
 	put(ctx context.Context, to target, data []byte) error
 	// begin starts to store an object in parts.

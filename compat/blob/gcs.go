@@ -137,6 +137,10 @@ func spellChecksum(crc uint32) string {
 	return base64.StdEncoding.EncodeToString(binary.BigEndian.AppendUint32(nil, crc))
 }
 
+func (b *gcsBucket) remove(ctx context.Context, key string) error {
+	return b.call(ctx, request{method: http.MethodDelete, url: b.objects + "/" + url.PathEscape(key)}, nil)
+}
+
 func (b *gcsBucket) put(ctx context.Context, to target, data []byte) error {
 	address, description := b.describe(to, "multipart", spellChecksum(crc32.Checksum(data, castagnoli)))
 	var body bytes.Buffer

@@ -109,6 +109,10 @@ func putOf(address string, header http.Header, data []byte) request {
 	return request{http.MethodPut, address, header, data}
 }
 
+func (b *s3Bucket) remove(ctx context.Context, key string) error {
+	return b.call(ctx, request{method: http.MethodDelete, url: b.address(key)}, nil)
+}
+
 func (b *s3Bucket) put(ctx context.Context, to target, data []byte) error {
 	return b.call(ctx, putOf(b.address(to.key), withCondition(b.describe(to), to), data), nil)
 }

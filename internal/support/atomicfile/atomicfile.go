@@ -120,7 +120,7 @@ func (f *file) Commit() error {
 	if err := f.rename(f.temp.Name(), f.path); err != nil {
 		return err
 	}
-	return syncFolder(filepath.Dir(f.path))
+	return SyncFolder(filepath.Dir(f.path))
 }
 
 func (f *file) Discard() {
@@ -128,8 +128,8 @@ func (f *file) Discard() {
 	_ = os.Remove(f.temp.Name())
 }
 
-// syncFolder makes a rename durable, where the system can.
-func syncFolder(path string) error {
+// SyncFolder makes a rename durable, where the system can.
+func SyncFolder(path string) error {
 	folder, err := os.Open(path)
 	if err == nil {
 		err = errors.Join(folder.Sync(), folder.Close())

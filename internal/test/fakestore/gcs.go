@@ -43,6 +43,9 @@ func (s *Store) serveGCS(w http.ResponseWriter, r *http.Request) {
 		if !ok {
 			w.WriteHeader(http.StatusNotFound)
 		}
+		if r.Method == http.MethodDelete {
+			delete(s.objects, bucket+key)
+		}
 	case r.Method == http.MethodGet:
 		var keys []string
 		keys, answer.Next = s.list(bucket, query.Get("pageToken"), r)
