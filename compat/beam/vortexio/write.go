@@ -1,19 +1,21 @@
 package vortexio
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"reflect"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/graph/window"
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/internal/bridge/gorows"
 	"github.com/vortex/vortex/reader/dataset"
 	"github.com/vortex/vortex/writer"
 )
@@ -80,10 +82,13 @@ func (fn *prepareFn) ProcessElement(ctx context.Context, _ []byte, emit func(int
 	if err != nil {
 		return err
 	}
-	if _, err := at.store.Open(ctx, at.child(successMarker)); err == nil {
-		return fmt.Errorf("%s has the output of a finished pipeline: %w", at.store.Name(at.key), fs.ErrExist)
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	// Opening the marker would not do: S3 may answer "forbidden" for a key that is missing.
+	listed, err := at.store.List(ctx, at.child(""), 1)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
+	}
+	if slices.Contains(listed, at.child(successMarker)) {
+		return fmt.Errorf("%s has the output of a finished pipeline: %w", at.store.Name(at.key), fs.ErrExist)
 	}
 	existing, err := dataset.Find(ctx, at.store, at.child(""))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -109,27 +114,31 @@ func (fn *prepareFn) ProcessElement(ctx context.Context, _ []byte, emit func(int
 type shardFn[T any] struct {
 	Shards int
 
-	encoder beam.ElementEncoder
+	shape *gorows.Shape
 }
 
-func (fn *shardFn[T]) Setup() { fn.encoder = beam.NewElementEncoder(reflect.TypeFor[T]()) }
+func (fn *shardFn[T]) Setup() (err error) {
+	fn.shape, err = gorows.Of[T]()
+	return err
+}
 
-func (fn *shardFn[T]) ProcessElement(row T) (shard int, encoded []byte, err error) {
-	var buf bytes.Buffer
-	err = fn.encoder.Encode(row, &buf)
-	return int(xxhash.Sum64(buf.Bytes()) % uint64(fn.Shards)), buf.Bytes(), err
+func (fn *shardFn[T]) ProcessElement(ctx context.Context, row T) (shard int, encoded []byte, err error) {
+	encoded, err = encodeRow(ctx, fn.shape, row)
+	return int(xxhash.Sum64(encoded) % uint64(fn.Shards)), encoded, err
 }
 
 // writeFn writes one shard, and emits its number once it is in place.
 type writeFn[T any] struct {
 	Sink sink
 
-	at      site
-	decoder beam.ElementDecoder
+	at    site
+	shape *gorows.Shape
 }
 
 func (fn *writeFn[T]) Setup(ctx context.Context) (err error) {
-	fn.decoder = beam.NewElementDecoder(reflect.TypeFor[T]())
+	if fn.shape, err = gorows.Of[T](); err != nil {
+		return err
+	}
 	fn.at, err = newSite(ctx, fn.Sink.Folder, fn.Sink.Plugins)
 	return err
 }
@@ -152,22 +161,18 @@ func (fn *writeFn[T]) write(ctx context.Context, out io.Writer, next func(*[]byt
 	if fn.Sink.Compact {
 		opts = append(opts, writer.Compact())
 	}
-	w, err := writer.NewRows[T](ctx, out, opts...)
+	fn.shape.Schemes(func(column, scheme string) { opts = append(opts, writer.Scheme(column, scheme)) })
+	w, err := writer.New(ctx, out, fn.shape.DType, opts...)
 	if err != nil {
 		return err
 	}
 	defer w.Abort()
-	var encoded []byte
-	for next(&encoded) {
-		if len(encoded) == 0 {
-			continue
-		}
-		decoded, err := fn.decoder.Decode(bytes.NewReader(encoded))
-		if err != nil {
+	for more := true; more; {
+		var batch array.Array
+		if batch, more, err = decodeRows(ctx, fn.shape.DType, next); err != nil {
 			return err
 		}
-		row, _ := decoded.(T)
-		if err := w.Write(row); err != nil {
+		if err := w.Write(batch); err != nil {
 			return err
 		}
 	}

@@ -5,8 +5,10 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/stretchr/testify/require"
 
 	"github.com/vortex/vortex/compat/blob"
@@ -63,6 +65,41 @@ func TestAnUnfinishedRunIsReplacedWhole(t *testing.T) {
 	require.Empty(t, load(t, out))
 }
 
+type Nested struct {
+	ID    int64
+	Lists [][]int32
+	Blobs map[string][]byte
+	Maps  []map[string]int32
+}
+
+var nestedRows = []Nested{
+	{ID: 0},
+	{1, [][]int32{}, map[string][]byte{}, []map[string]int32{}},
+	{2, [][]int32{nil, {}, {7}}, map[string][]byte{"nil": nil, "empty": {}}, []map[string]int32{nil, {}}},
+}
+
+func emitNested(_ []byte, emit func(Nested)) {
+	for _, row := range nestedRows {
+		emit(row)
+	}
+}
+
+func init() {
+	Register[Nested]()
+	beam.RegisterFunction(emitNested)
+}
+
+func TestNilAndEmptyStayApart(t *testing.T) {
+	out := t.TempDir()
+	_, err := run(t, func(s beam.Scope) error {
+		return Write[Nested](s, out, beam.ParDo(s, emitNested, beam.Impulse(s)), WriteOptions{Shards: 1})
+	})
+	require.NoError(t, err)
+	got := testkit.Must(reader.Load[Nested](t.Context(), filepath.Join(out, "part-00000-of-00001.vortex")))
+	slices.SortFunc(got, func(a, b Nested) int { return int(a.ID - b.ID) })
+	require.Equal(t, nestedRows, got)
+}
+
 // Prism retries nothing, so this test plays the runner.
 func TestRetriedShardsHoldEachRowOnce(t *testing.T) {
 	const shards = 3
@@ -70,7 +107,7 @@ func TestRetriedShardsHoldEachRowOnce(t *testing.T) {
 	// attempt computes the rows afresh, from another start, and writes one shard. Beam panics if a stream breaks.
 	attempt := func(shard, start, breakAt int) {
 		sharder, fn := &shardFn[Row]{Shards: shards}, &writeFn[Row]{Sink: sink{Folder: out, Shards: shards}}
-		sharder.Setup()
+		require.NoError(t, sharder.Setup())
 		require.NoError(t, fn.Setup(t.Context()))
 		seen := 0
 		testkit.Must(fn.ProcessElement(t.Context(), shard, func(value *[]byte) bool {
@@ -78,7 +115,7 @@ func TestRetriedShardsHoldEachRowOnce(t *testing.T) {
 				if seen++; seen == breakAt {
 					panic("broken stream")
 				}
-				key, encoded, err := sharder.ProcessElement(rows[(start+seen)%len(rows)])
+				key, encoded, err := sharder.ProcessElement(t.Context(), rows[(start+seen)%len(rows)])
 				require.NoError(t, err)
 				if *value = encoded; key == shard {
 					return true
