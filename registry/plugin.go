@@ -27,6 +27,12 @@ type Plugin struct {
 	Functions     []expr.Function
 	FormatReaders []FormatReader
 	FormatWriters []FormatWriter
+
+	// Version, if set, is recorded with the name in the files that need the plugin.
+	Version string
+	// Portable, if set, is a WebAssembly module that decodes the plugin's wire IDs. A writer can
+	// store it in a file, for readers that lack the plugin. See package plugins/wasm.
+	Portable []byte
 }
 
 // Reader reads the nodes of one wire ID into arrays of any encoding.

@@ -1,6 +1,8 @@
 package registry
 
 import (
+	"errors"
+
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
 )
@@ -35,6 +37,9 @@ func (r *Registry) ResolveType(stored dtype.DType) (dtype.DType, error) {
 		return dtype.Opaque(id, metadata, storage), nil
 	}
 	t, err := plugin.Read(metadata, storage.AsNonNullable())
+	if errors.Is(err, format.ErrPlugin) {
+		return stored, err
+	}
 	if err != nil {
 		return stored, format.Corruptf("extension type %s over %s: %s", id, storage, err.Error())
 	}

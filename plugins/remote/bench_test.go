@@ -40,7 +40,9 @@ func BenchmarkTransport(b *testing.B) {
 					testkit.Must(io.ReadFull(conn, back))
 				},
 				"encode": func(x *array.Exec) { testkit.Must(encode(x, in)) },
-				"decode": func(x *array.Exec) { testkit.Must(wire.Read(x, r, tree, chunk.DType(), chunk.Len())) },
+				"decode": func(x *array.Exec) {
+					testkit.Must(array.DecodeAll(x, testkit.Must(wire.Read(x, r, tree, chunk.DType(), chunk.Len()))))
+				},
 			}
 			times := map[string][]float64{}
 			for b.Loop() {

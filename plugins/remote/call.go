@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
@@ -15,10 +17,15 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/plugins/internal/foreign"
 	"github.com/vortex/vortex/plugins/remote/internal/transport"
 )
 
-const service = "vortex.plugin.v1.Encoding"
+// A method is named with its service, as in "Types/Print", unless that is encodingService.
+const protoPackage, encodingService = "vortex.plugin.v1.", "Encoding"
+
+// streams are the methods that go back and forth.
+var streams = []string{"Decode"}
 
 // refusals are the errors that a program may give without being at fault, by their status.
 var refusals = map[codes.Code]error{
@@ -26,6 +33,20 @@ var refusals = map[codes.Code]error{
 	codes.ResourceExhausted:  format.ErrLimit,
 	codes.FailedPrecondition: format.ErrUnsupported,
 }
+
+// refusalOf returns the error that a status stands for, or nil if the program is at fault.
+// Only the calls of encodings take no input from a user, and so cannot find it invalid.
+func refusalOf(method string, code codes.Code) error {
+	if code == codes.InvalidArgument && strings.Contains(method, "/") {
+		return format.ErrInvalid
+	}
+	return refusals[code]
+}
+
+// death is the failure of a call whose program ended under it.
+type death struct{ error }
+
+func (d death) Unwrap() error { return d.error }
 
 // An exchange is a call that is under way.
 type exchange interface {
@@ -36,16 +57,6 @@ type exchange interface {
 }
 
 type openFunc func(x *array.Exec, method string) (exchange, error)
-
-// once makes a call of one request and one reply.
-func once(x *array.Exec, open openFunc, method string, request any, reply proto.Message) error {
-	e, err := open(x, method)
-	if err != nil {
-		return err
-	}
-	defer e.end()
-	return e.ask(request, reply)
-}
 
 // call is an exchange with a process.
 type call struct {
@@ -64,9 +75,13 @@ func (p *process) open(x *array.Exec, method string) (exchange, error) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	c := &call{process: p, x: x, method: method, cancel: cancel, detach: context.AfterFunc(x.Context(), cancel)}
+	isStream := slices.Contains(streams, method)
+	if !strings.Contains(method, "/") {
+		method = encodingService + "/" + method
+	}
 	err := c.timed(func() (err error) {
-		c.stream, err = p.conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: method == "Decode", ServerStreams: method == "Decode"},
-			"/"+service+"/"+method, grpc.MaxCallRecvMsgSize(min(x.Limits().MaxBatchBytes, transport.MaxMessage)))
+		c.stream, err = p.conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: isStream, ServerStreams: isStream},
+			"/"+protoPackage+method, grpc.MaxCallRecvMsgSize(min(x.Limits().MaxBatchBytes, transport.MaxMessage)))
 		return err
 	})
 	if err != nil {
@@ -93,7 +108,7 @@ func (c *call) ask(request any, reply proto.Message) error {
 	if err != nil {
 		return err
 	}
-	return badReply(c.process.path, c.method, frame.Parse(c.x, reply))
+	return foreign.BadReply(c.process.path, c.method, frame.Parse(c.x, reply))
 }
 
 // timed runs one step of the call under the deadline, and says what its error means.
@@ -103,27 +118,25 @@ func (c *call) timed(step func() error) error {
 		_ = p.abandon(fmt.Errorf("did not answer %s within %s", c.method, p.callTimeout)) // which fails the step
 	})
 	err := step()
-	timer.Stop()
+	inTime := timer.Stop()
 	switch s := status.Convert(err); {
 	case err == nil:
 		return nil
 	case c.x.Context().Err() != nil:
 		return c.x.Context().Err()
+	case errors.Is(refusalOf(c.method, s.Code()), format.ErrInvalid):
+		return format.Invalidf("%s says %.500q", p.path, s.Message())
 	case refusals[s.Code()] != nil:
 		return fmt.Errorf("%w: %s says %.500q", refusals[s.Code()], p.path, s.Message())
 	case s.Code() == codes.Unavailable || !p.isAlive() || p.conn.GetState() != connectivity.Ready:
-		return p.lost(fmt.Errorf("lost its connection in %s: %.500q", c.method, s.Message()))
-	case errors.Is(err, io.EOF):
-		return failure(p.path, fmt.Errorf("ended %s without an answer", c.method))
-	default:
-		return failure(p.path, fmt.Errorf("failed in %s: %s: %.500q", c.method, s.Code(), s.Message()))
-	}
-}
-
-// badReply blames the program for an error in reading its reply, unless the host's limits or context caused it.
-func badReply(path, method string, err error) error {
-	if err == nil || errors.Is(err, format.ErrLimit) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		err = p.lost(fmt.Errorf("lost its connection in %s: %.500q", c.method, s.Message()))
+		if inTime {
+			return death{err}
+		}
 		return err
+	case errors.Is(err, io.EOF):
+		return foreign.Failure(p.path, fmt.Errorf("ended %s without an answer", c.method))
+	default:
+		return foreign.Failure(p.path, fmt.Errorf("failed in %s: %s: %.500q", c.method, s.Code(), s.Message()))
 	}
-	return failure(path, fmt.Errorf("gave a bad reply to %s: %w", method, err))
 }

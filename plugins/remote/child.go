@@ -46,7 +46,7 @@ func (c *child) launch(ctx context.Context, protocolEnv []string, socketDir stri
 	cmd := exec.Command(c.path, c.args...)
 	// On Windows, package exec adds SYSTEMROOT.
 	cmd.Env = slices.Concat([]string{"PATH=" + os.Getenv("PATH")}, c.env, protocolEnv)
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = &c.stdout, &c.stderr, ownGroup()
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = &c.stdout, c.errorOutput(), ownGroup()
 	cmd.WaitDelay = grace / 2 // what it started may keep the pipes open
 	started := make(chan error)
 	go c.run(cmd, started)
@@ -61,6 +61,14 @@ func (c *child) launch(ctx context.Context, protocolEnv []string, socketDir stri
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// errorOutput keeps the end of the program's standard error, and passes all of it on if the host has asked.
+func (c *child) errorOutput() io.Writer {
+	if c.passStderr == nil {
+		return &c.stderr
+	}
+	return io.MultiWriter(&c.stderr, c.passStderr)
 }
 
 // run lasts as long as the process.

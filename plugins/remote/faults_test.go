@@ -45,6 +45,10 @@ func serveFaulty(args []string) {
 		case "stopped":
 			_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
 			time.Sleep(time.Hour)
+		case "exits once":
+			if os.Mkdir(args[1]+"/exited", 0o700) == nil {
+				os.Exit(7)
+			}
 		case "exits":
 			os.Exit(7)
 		case "panics":
@@ -163,17 +167,26 @@ func TestFaultsInMidWrite(t *testing.T) {
 
 func TestRestartsAreBounded(t *testing.T) {
 	t.Parallel()
-	p := startFaulty(t, "exits", Restarts(2))
+	p := startFaulty(t, "exits", Restarts(3))
 	file := testkit.Open(t, poisonedFile(t), reader.Registry(registryOf(t, p.Plugin())))
 	pids := map[int]bool{}
-	for range 3 {
+	for range 2 { // each kills two processes, as it is tried once more
 		_, err := file.ReadAll(t.Context(), reader.Take(poison))
 		requireFailure(t, err, p, "exit status 7")
 		pids[p.pid()] = true
 	}
-	assert.Len(t, pids, 3)
+	assert.Len(t, pids, 2)
 	_, err := file.ReadAll(t.Context(), reader.Take(0))
-	requireFailure(t, err, p, "exit status 7", "given up after 2 restarts")
+	requireFailure(t, err, p, "exit status 7", "given up after 3 restarts")
+}
+
+func TestACallThatDiesWithItsProgramIsTriedOnceMore(t *testing.T) {
+	t.Parallel()
+	var stderr tail
+	p := startProgram(t, []string{"faulty", "exits once", t.TempDir()}, Stderr(&stderr))
+	file := testkit.Open(t, poisonedFile(t), reader.Registry(registryOf(t, p.Plugin())))
+	testkit.RequireSame(t, counting(t, 10*chunkRows), testkit.Read(t, file))
+	assert.Contains(t, stderr.String(), "first words\nlast words\nfirst words\n")
 }
 
 func TestCancellingReachesTheProgramAndSparesIt(t *testing.T) {

@@ -1,6 +1,9 @@
 package remote
 
-import "time"
+import (
+	"io"
+	"time"
+)
 
 // An Option changes how a program is run.
 type Option func(*config)
@@ -14,6 +17,7 @@ type config struct {
 	callTimeout  time.Duration
 	restarts     int
 	readBack     bool
+	passStderr   io.Writer
 }
 
 func defaults() config {
@@ -30,6 +34,9 @@ func Env(variables ...string) Option { return func(c *config) { c.env = append(c
 // SHA256 refuses to start or restart the program unless its file has the given digest, in
 // hexadecimal. That does not cover what the file goes on to load, such as a script's imports.
 func SHA256(digest string) Option { return func(c *config) { c.pinned, c.digest = true, digest } }
+
+// Stderr passes the program's standard error on to w as it is written. Otherwise only its end is kept, for the host's errors.
+func Stderr(w io.Writer) Option { return func(c *config) { c.passStderr = &forgiving{w: w} } }
 
 // StartTimeout sets how long the program has to start and describe itself. The default is 10 seconds.
 func StartTimeout(d time.Duration) Option { return func(c *config) { c.startTimeout = d } }

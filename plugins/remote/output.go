@@ -2,6 +2,7 @@ package remote
 
 import (
 	"bytes"
+	"io"
 	"sync"
 )
 
@@ -17,7 +18,8 @@ func (f *firstLine) Write(p []byte) (int, error) {
 	if !f.complete {
 		part, _, ended := bytes.Cut(p, []byte("\n"))
 		f.line = append(f.line, part...)
-		if f.complete = ended || len(f.line) > longest; f.complete {
+		f.complete = ended || len(f.line) > longest
+		if f.complete {
 			close(f.done)
 		}
 	}
@@ -25,6 +27,19 @@ func (f *firstLine) Write(p []byte) (int, error) {
 }
 
 func (f *firstLine) String() string { return string(f.line) }
+
+// forgiving serves several goroutines, and hides its writer's errors, which must not stop a program.
+type forgiving struct {
+	mu sync.Mutex
+	w  io.Writer
+}
+
+func (f *forgiving) Write(p []byte) (int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	_, _ = f.w.Write(p)
+	return len(p), nil
+}
 
 // tail keeps the end of what is written to it.
 type tail struct {

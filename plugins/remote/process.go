@@ -17,6 +17,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/plugins/internal/foreign"
 	"github.com/vortex/vortex/plugins/remote/internal/transport"
 )
 
@@ -66,7 +67,7 @@ func (p *process) connect(ctx context.Context) error {
 		AutoMTLS:         usesTCP,
 		SkipHostEnv:      true,
 		Logger:           hclog.NewNullLogger(),
-		SyncStderr:       &p.child.stderr,
+		SyncStderr:       p.child.errorOutput(),
 		RunnerFunc: func(_ hclog.Logger, template *exec.Cmd, socketDir string) (runner.Runner, error) {
 			return p.child, p.child.launch(ctx, template.Env, socketDir)
 		},
@@ -108,7 +109,7 @@ func (p *process) isAlive() bool {
 func (p *process) close() {
 	p.end.Do(func() {
 		close(p.ending)
-		p.failure = failure(p.path, errClosed)
+		p.failure = foreign.Failure(p.path, errClosed)
 		// Kill waits for an answer to its request to shut down, which a stopped process never gives.
 		defer time.AfterFunc(grace, p.child.kill).Stop()
 		p.child.closeInput()
@@ -137,7 +138,7 @@ func (p *process) abandon(cause error) error {
 		if text := strings.TrimSpace(p.child.stderr.String()); text != "" {
 			cause = fmt.Errorf("%w; its standard error ends %q", cause, text)
 		}
-		p.failure = failure(p.path, cause)
+		p.failure = foreign.Failure(p.path, cause)
 	})
 	return p.failure
 }

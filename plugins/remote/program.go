@@ -1,5 +1,5 @@
-// Package remote runs encodings in other processes, written in any language that has
-// gRPC and Arrow. The protocol is plugin.proto, on top of hashicorp/go-plugin.
+// Package remote runs encodings, extension types, functions and file formats in other processes,
+// written in any language that has gRPC and Arrow. The protocol is plugin.proto, on top of hashicorp/go-plugin.
 //
 // [Start] runs a program and gives an ordinary [registry.Plugin]. [Serve] makes such a
 // program of a plugin written in Go.
@@ -17,6 +17,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/plugins/internal/foreign"
 	"github.com/vortex/vortex/plugins/remote/internal/pb"
 	"github.com/vortex/vortex/registry"
 )
@@ -24,7 +25,7 @@ import (
 // Program is a plugin in another process. It is safe for concurrent use.
 type Program struct {
 	config
-	encodings *proxy
+	client *client
 
 	// turn guards the rest. It is a channel so that a call can give up waiting for another's restart.
 	turn      chan struct{}
@@ -42,7 +43,7 @@ func Start(ctx context.Context, path string, opts ...Option) (*Program, error) {
 	}
 	var err error
 	if p.path, err = filepath.Abs(path); err != nil {
-		return nil, failure(path, err)
+		return nil, foreign.Failure(path, err)
 	}
 	if p.startTimeout <= 0 || p.callTimeout <= 0 {
 		return nil, format.Invalidf("a plugin's timeouts must be above zero")
@@ -52,12 +53,12 @@ func Start(ctx context.Context, path string, opts ...Option) (*Program, error) {
 		return nil, err
 	}
 	p.current = first
-	p.encodings = &proxy{path: p.path, description: description, readBack: p.readBack, open: p.open}
+	p.client = &client{path: p.path, description: description, open: p.open}
 	return p, nil
 }
 
-// Plugin returns the program's readers, writer, schemes and editions, to be registered.
-func (p *Program) Plugin() registry.Plugin { return p.encodings.plugin() }
+// Plugin returns all that the program offers, to be registered.
+func (p *Program) Plugin() registry.Plugin { return p.client.plugin(p.readBack) }
 
 // Close ends the program and all that it started, by force if it does not end within a second.
 // Calls that are under way fail, as do later ones.
@@ -78,12 +79,12 @@ func (p *Program) start(ctx context.Context) (*process, *pb.Description, error) 
 	if err == nil {
 		const maxDescription = 1 << 20
 		x := array.NewExec(timed, format.Limits{MaxBatchBytes: maxDescription})
-		err = once(x, started.open, "Describe", &pb.DescribeRequest{}, description)
+		err = describe(x, started, description)
 	}
 	if err == nil {
 		err = checkDescription(description)
 	}
-	if err == nil && p.encodings != nil && !proto.Equal(description, p.encodings.description) {
+	if err == nil && p.client != nil && !proto.Equal(description, p.client.description) {
 		err = errChanged
 	}
 	if err == nil {
@@ -97,6 +98,15 @@ func (p *Program) start(ctx context.Context) (*process, *pb.Description, error) 
 		err = ctx.Err()
 	}
 	return nil, nil, err
+}
+
+func describe(x *array.Exec, p *process, description *pb.Description) error {
+	e, err := p.open(x, "Describe")
+	if err != nil {
+		return err
+	}
+	defer e.end()
+	return e.ask(&pb.DescribeRequest{}, description)
 }
 
 // open begins a call, on a new process if the last one has died.
@@ -116,14 +126,14 @@ func (p *Program) running(ctx context.Context) (*process, error) {
 		return nil, ctx.Err()
 	}
 	if p.closed {
-		return nil, failure(p.path, errClosed)
+		return nil, foreign.Failure(p.path, errClosed)
 	}
 	if p.current.isAlive() {
 		return p.current, nil
 	}
-	death := p.current.abandon(nil)
+	cause := p.current.abandon(nil)
 	if p.restarted >= p.restarts {
-		return nil, fmt.Errorf("%w; given up after %d restarts", death, p.restarted)
+		return nil, fmt.Errorf("%w; given up after %d restarts", cause, p.restarted)
 	}
 	next, _, err := p.start(ctx)
 	if err == nil {
@@ -133,10 +143,4 @@ func (p *Program) running(ctx context.Context) (*process, error) {
 		p.restarted++
 	}
 	return next, err
-}
-
-// failure returns the [format.ErrPlugin] of a program. It keeps only the text of the cause, whose
-// kind might put the blame on the caller or the file.
-func failure(path string, cause error) error {
-	return fmt.Errorf("%w: %s: %s", format.ErrPlugin, path, cause.Error())
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/internal/query/sameness"
 	"github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/plugins/layout/flat"
 	"github.com/vortex/vortex/plugins/plugintest"
@@ -58,7 +59,7 @@ func TestFilesAreThoseOfThePluginInProcess(t *testing.T) {
 	assert.Equal(t, table.Len(), testkit.Read(t, bare, reader.Columns("other")).Len())
 	_, err := bare.ReadAll(t.Context())
 	require.ErrorIs(t, err, format.ErrUnknownID)
-	assert.ErrorContains(t, err, `"example.xor": register a plugin that reads it, or pass --plugin PATH`)
+	assert.ErrorContains(t, err, `unknown encoding "example.xor"`)
 }
 
 func TestChunksOf64MiB(t *testing.T) {
@@ -74,7 +75,7 @@ func TestChunksOf64MiB(t *testing.T) {
 	tree := &wire.Tree{ID: idleID, Buffers: testkit.Must(target.Parts(x, encoded)).Buffers}
 	read, err := wire.Read(x, r, tree, a.DType(), a.Len())
 	require.NoError(t, err)
-	assert.True(t, plainlyEqual(testkit.Must(array.DecodeAll(x, read)), a))
+	assert.NoError(t, sameness.Compare(x, read, a))
 }
 
 func TestReplyPastTheLimit(t *testing.T) {

@@ -20,6 +20,8 @@ import (
 	"github.com/vortex/vortex/internal/file/compressor"
 	"github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/plugins"
+	"github.com/vortex/vortex/plugins/internal/arrowipc"
+	"github.com/vortex/vortex/plugins/internal/foreign"
 	"github.com/vortex/vortex/plugins/internal/trial"
 	"github.com/vortex/vortex/plugins/remote/internal/pb"
 	"github.com/vortex/vortex/plugins/remote/internal/transport"
@@ -36,7 +38,7 @@ func (script) end() {}
 
 func (s script) ask(_ any, reply proto.Message) error {
 	frame := transport.FrameOf(s.reply)
-	return badReply("script", "it", frame.Parse(s.x, reply))
+	return foreign.BadReply("script", "it", frame.Parse(s.x, reply))
 }
 
 func scriptDescription() *pb.Description {
@@ -48,11 +50,11 @@ func scriptDescription() *pb.Description {
 }
 
 func scripted(reply []byte) *registry.Registry {
-	p := &proxy{path: "script", description: scriptDescription(), open: func(x *array.Exec, _ string) (exchange, error) {
+	p := &client{path: "script", description: scriptDescription(), open: func(x *array.Exec, _ string) (exchange, error) {
 		return script{x, reply}, nil
 	}}
 	r := builtIn().Clone()
-	if err := r.Register(p.plugin()); err != nil {
+	if err := r.Register(p.plugin(false)); err != nil {
 		panic(err)
 	}
 	return r
@@ -65,7 +67,8 @@ var i32 = dtype.I32.DType()
 // decodeWith reads a node that has one child, of non-nullable i32s.
 func decodeWith(x *array.Exec, reply []byte, dt dtype.DType) (array.Array, error) {
 	child := &wire.Tree{ID: "vortex.constant", Buffers: []wire.Buffer{{Bytes: wire.EncodeScalar(scalar.Of[int32](1))}}}
-	return wire.Read(x, scripted(reply), &wire.Tree{ID: "test.script", Children: []*wire.Tree{child}}, dt, scriptRows)
+	a := testkit.Must(wire.Read(x, scripted(reply), &wire.Tree{ID: "test.script", Children: []*wire.Tree{child}}, dt, scriptRows))
+	return array.DecodeAll(x, a)
 }
 
 func encodeWith(x *array.Exec, reply []byte) (*wire.Tree, error) {
@@ -75,7 +78,7 @@ func encodeWith(x *array.Exec, reply []byte) (*wire.Tree, error) {
 }
 
 func ipcOf(tb testing.TB, a array.Array) []byte {
-	return testkit.Must(transport.WriteValues(testkit.Exec(tb), a))
+	return testkit.Must(arrowipc.Style{}.WriteValues(testkit.Exec(tb), a))
 }
 
 func valuesReply(stream []byte) []byte {
@@ -91,7 +94,7 @@ func nodeReply(node *pb.Node, children ...*pb.Child) []byte {
 }
 
 func TestBadRepliesToDecode(t *testing.T) {
-	good, arrowType := ipcOf(t, array.FromSlice(make([]int32, scriptRows))), testkit.Must(transport.WriteType(i32))
+	good, arrowType := ipcOf(t, array.FromSlice(make([]int32, scriptRows))), testkit.Must(arrowipc.Style{}.WriteType(i32))
 	_, err := decodeWith(testkit.Exec(t), valuesReply(good), i32)
 	require.NoError(t, err)
 
@@ -99,15 +102,15 @@ func TestBadRepliesToDecode(t *testing.T) {
 	for says, reply := range map[string][]byte{
 		"not protobuf":                   {0xff},
 		"more than 65536 fields":         bytes.Repeat([]byte{0x78, 0}, 1<<17),
-		"could not read message schema":  {},
+		"has no schema":                  {},
 		"not an Arrow IPC stream":        valuesReply([]byte("some other thing")),
 		"cut short":                      valuesReply(good[:len(good)-20]),
 		"0 values where 20 are expected": valuesReply(arrowType),
 		"3 values where 20 are expected": valuesReply(ipcOf(t, array.FromSlice(make([]int32, 3)))),
-		"float32":                        valuesReply(ipcOf(t, array.FromSlice(make([]float32, scriptRows)))),
+		"f32 does not match i32":         valuesReply(ipcOf(t, array.FromSlice(make([]float32, scriptRows)))),
 		"non-nullable":                   valuesReply(ipcOf(t, nulls)),
 		"child 1 of 1":                   needReply(1, arrowType, 1),
-		"a child twice":                  needReply(0, arrowType, 1),
+		"a child more than 3 times":      needReply(0, arrowType, 1),
 	} {
 		_, err := decodeWith(testkit.Exec(t), reply, i32)
 		require.ErrorIs(t, err, format.ErrPlugin, says)
@@ -178,7 +181,7 @@ func FuzzReplies(f *testing.F) {
 			stream := ipcOf(f, testkit.Must(recipe.Make(testkit.Exec(f))))
 			f.Add(valuesReply(stream), uint8(i))
 			f.Add(nodeReply(&pb.Node{Id: "test.script", Buffers: []*pb.Buffer{{Data: []byte{1}}}}, &pb.Child{Values: stream}), uint8(i))
-			f.Add(needReply(0, testkit.Must(transport.WriteType(dt)), scriptRows), uint8(i))
+			f.Add(needReply(0, testkit.Must(arrowipc.Style{}.WriteType(dt)), scriptRows), uint8(i))
 			break
 		}
 	}
@@ -194,7 +197,7 @@ func FuzzReplies(f *testing.F) {
 			requireKnownKind(t, err)
 		}
 		if d := new(pb.Description); (script{x, reply}).ask(nil, d) == nil && checkDescription(d) == nil {
-			_, _ = registry.New((&proxy{description: d}).plugin())
+			_, _ = registry.New((&client{description: d}).plugin(false))
 		}
 	})
 }

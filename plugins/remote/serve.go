@@ -13,18 +13,20 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/internal/support/safely"
+	"github.com/vortex/vortex/plugins/remote/internal/pb"
 	"github.com/vortex/vortex/plugins/remote/internal/transport"
 	"github.com/vortex/vortex/registry"
 )
 
-// Serve offers the encodings of p to the host that started this program, and returns when the host
+// Serve offers the encodings, extension types, functions and file formats of p to the host that started this program, and returns when the host
 // has finished with it or has gone. If no host started it, or p cannot be served, it says so and exits.
 //
-// Layouts and extension types cannot be served. Nor does [registry.Input.State] last from one call to the next.
+// Layouts and indexes cannot be served. Nor does [registry.Input.State] last from one call to the next.
 func Serve(p registry.Plugin) {
 	s, err := newServer(p)
 	if err == nil && os.Getenv(handshake.MagicCookieKey) != handshake.MagicCookieValue {
@@ -42,7 +44,7 @@ func Serve(p registry.Plugin) {
 	go func() {
 		goplugin.Serve(&goplugin.ServeConfig{
 			HandshakeConfig: handshake,
-			Plugins:         goplugin.PluginSet{service: served{server: s, stderr: os.Stderr}},
+			Plugins:         goplugin.PluginSet{encodingService: served{server: s, stderr: os.Stderr}},
 			Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: os.Stderr}),
 			GRPCServer: func(opts []grpc.ServerOption) *grpc.Server {
 				if !usesTCP {
@@ -59,7 +61,7 @@ func Serve(p registry.Plugin) {
 // served is a server as go-plugin wants it.
 type served struct {
 	goplugin.NetRPCUnsupportedPlugin
-	server *server
+	*server
 	stderr *os.File
 }
 
@@ -67,33 +69,40 @@ func (served) GRPCClient(context.Context, *goplugin.GRPCBroker, *grpc.ClientConn
 	return nil, errors.ErrUnsupported
 }
 
-// GRPCServer registers every method as a stream, which on the wire a unary call also is, so that handlers do their own parsing.
+// GRPCServer registers every method as a stream, which on the wire a unary call also is, so that methods do their own parsing.
 func (s served) GRPCServer(_ *goplugin.GRPCBroker, g *grpc.Server) error {
-	describe := func(x *array.Exec, stream grpc.ServerStream) error {
+	describe := func(*array.Exec, *pb.DescribeRequest) (proto.Message, error) {
 		// go-plugin has diverted os.Stderr through gRPC by now, which would lose the last words before an exit.
 		os.Stderr = s.stderr
-		return s.server.describe(x, stream)
+		return s.description, nil
 	}
-	g.RegisterService(&grpc.ServiceDesc{ServiceName: service, Streams: []grpc.StreamDesc{
-		{StreamName: "Describe", Handler: handler(describe)},
-		{StreamName: "Estimate", Handler: handler(s.server.estimate)},
-		{StreamName: "Encode", Handler: handler(s.server.encode)},
-		{StreamName: "Decode", Handler: handler(s.server.decode), ClientStreams: true, ServerStreams: true},
-	}}, nil)
+	for service, methods := range map[string]map[string]method{
+		encodingService: {"Describe": unary(describe), "Estimate": unary(s.estimate), "Encode": unary(s.encode), "Decode": s.decode},
+		"Types": {
+			"Declare": unary(s.declare), "Print": s.aboutValues(printValues), "Parse": s.aboutValues(parseValues), "Check": s.aboutValues(checkValues),
+		},
+	} {
+		desc := &grpc.ServiceDesc{ServiceName: protoPackage + service}
+		for name, m := range methods {
+			handler := m.handler(strings.TrimPrefix(service+"/"+name, encodingService+"/"))
+			desc.Streams = append(desc.Streams, grpc.StreamDesc{StreamName: name, Handler: handler, ClientStreams: true, ServerStreams: true})
+		}
+		g.RegisterService(desc, nil)
+	}
 	return nil
 }
 
 // handler gives a method memory for the call's messages, and turns its error or panic into a status.
-func handler(method func(*array.Exec, grpc.ServerStream) error) grpc.StreamHandler {
+func (m method) handler(name string) grpc.StreamHandler {
 	return func(_ any, stream grpc.ServerStream) error {
 		x := array.NewExec(stream.Context(), format.Limits{MaxBatchBytes: transport.MaxMessage})
 		defer x.Release()
-		err := safely.Do(func() error { return method(x, stream) })
+		err := safely.Do(func() error { return m(x, stream) })
 		if err == nil {
 			return nil
 		}
-		for code, kind := range refusals {
-			if errors.Is(err, kind) {
+		for _, code := range []codes.Code{codes.DataLoss, codes.ResourceExhausted, codes.FailedPrecondition, codes.InvalidArgument} {
+			if kind := refusalOf(name, code); kind != nil && errors.Is(err, kind) {
 				return status.Error(code, strings.Replace(err.Error(), kind.Error()+": ", "", 1))
 			}
 		}

@@ -3,7 +3,6 @@ package imports_test
 
 import (
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 
@@ -26,24 +25,42 @@ func dependencies(t *testing.T) map[string][]string {
 	return packages
 }
 
-// layer returns a package's height, or -1 for one that is internal or not ours.
+// layers holds the folders of each layer, from the bottom. A package belongs to the longest
+// that it lies in, and may link its own layer and those below. docs/architecture.md draws this.
+var layers = [][]string{
+	{"internal/support", "format."},
+	{"internal/kernel"},
+	{"internal/codec"},
+	{"format", "internal/query"},
+	{"registry"},
+	{"internal/file"},
+	{"plugins", "internal/bridge/typename"},
+	{"internal/bridge"},
+	{"reader", "writer"},
+	{"compat", "plugins/plugintest", "examples"},
+	{"cmd"},
+	{"internal/test", "docs", "fixtures", "scripts"},
+}
+
+// layer returns a package's height, or -1 if it has none. A folder that ends in a dot is that package alone.
 func layer(name string) int {
-	top, _, _ := strings.Cut(name, "/")
-	switch {
-	case strings.Contains(name, "internal/"):
-		return -1
-	case top == "writer":
-		top = "reader"
-	case name == "plugins/plugintest":
-		top = "compat"
+	height, longest := -1, 0
+	for i, folders := range layers {
+		for _, folder := range folders {
+			if (strings.HasPrefix(name+"/", folder+"/") || name+"." == folder) && len(folder) > longest {
+				height, longest = i, len(folder)
+			}
+		}
 	}
-	return slices.Index([]string{"format", "registry", "plugins", "reader", "compat", "cmd"}, top)
+	return height
 }
 
 func TestImportsRunOneWay(t *testing.T) {
-	for name, linked := range dependencies(t) {
+	packages := dependencies(t)
+	for name, linked := range packages {
+		assert.GreaterOrEqual(t, layer(name), 0, "%s is in no layer", name)
 		for _, other := range linked {
-			if layer(name) >= 0 {
+			if _, ours := packages[other]; ours {
 				assert.LessOrEqual(t, layer(other), layer(name), "%s links %s", name, other)
 			}
 		}
@@ -55,7 +72,7 @@ func TestReadingAndWritingLinkLittle(t *testing.T) {
 	for _, name := range []string{"reader", "reader/dataset", "writer", "plugins"} {
 		require.NotEmpty(t, packages[name], name)
 		for _, other := range packages[name] {
-			assert.NotRegexp(t, `arrow-go|grpc|go-plugin|gocloud|aws|cloud\.google|^net/http`, other, "%s links it", name)
+			assert.NotRegexp(t, `arrow-go|grpc|go-plugin|gocloud|aws|cloud\.google|wazero|^net/http`, other, "%s links it", name)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Version 1 of the protocol between a Vortex host and an encoding in another process.
+// Version 1 of the protocol between a Vortex host and a plugin in another process.
 // docs/plugin-protocol.md says how the process starts, fails and ends.
 //
 // "Values" are an Arrow IPC stream of one column, with no compression, dictionaries
@@ -73,7 +73,17 @@ type Description struct {
 	Writes  []string  `protobuf:"bytes,3,rep,name=writes,proto3" json:"writes,omitempty"`
 	Schemes []*Scheme `protobuf:"bytes,4,rep,name=schemes,proto3" json:"schemes,omitempty"`
 	// Oldest first within a family.
-	Editions      []*Edition `protobuf:"bytes,5,rep,name=editions,proto3" json:"editions,omitempty"`
+	Editions []*Edition `protobuf:"bytes,5,rep,name=editions,proto3" json:"editions,omitempty"`
+	// Files that need the plugin record it, with the name.
+	Version string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
+	// Decode heeds Stored.rows.
+	DecodesRows bool `protobuf:"varint,7,opt,name=decodes_rows,json=decodesRows,proto3" json:"decodes_rows,omitempty"`
+	// Text and binary come as Arrow's plain strings, and not as views.
+	PlainStrings bool `protobuf:"varint,8,opt,name=plain_strings,json=plainStrings,proto3" json:"plain_strings,omitempty"`
+	// The IDs of extension types.
+	Types []string `protobuf:"bytes,9,rep,name=types,proto3" json:"types,omitempty"`
+	// The names of functions.
+	Functions     []string `protobuf:"bytes,10,rep,name=functions,proto3" json:"functions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -143,6 +153,41 @@ func (x *Description) GetEditions() []*Edition {
 	return nil
 }
 
+func (x *Description) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *Description) GetDecodesRows() bool {
+	if x != nil {
+		return x.DecodesRows
+	}
+	return false
+}
+
+func (x *Description) GetPlainStrings() bool {
+	if x != nil {
+		return x.PlainStrings
+	}
+	return false
+}
+
+func (x *Description) GetTypes() []string {
+	if x != nil {
+		return x.Types
+	}
+	return nil
+}
+
+func (x *Description) GetFunctions() []string {
+	if x != nil {
+		return x.Functions
+	}
+	return nil
+}
+
 // A Scheme is a way to encode that the host's compressor can pick, or a user can force.
 type Scheme struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -155,7 +200,9 @@ type Scheme struct {
 	// Only for writers that put size before speed, or that ask for it by name.
 	Compact bool `protobuf:"varint,4,opt,name=compact,proto3" json:"compact,omitempty"`
 	// Without Estimate, the host encodes a sample.
-	Estimates     bool `protobuf:"varint,5,opt,name=estimates,proto3" json:"estimates,omitempty"`
+	Estimates bool `protobuf:"varint,5,opt,name=estimates,proto3" json:"estimates,omitempty"`
+	// If set, it replaces needs when a parent rules out schemes by what they produce.
+	Produces      []string `protobuf:"bytes,6,rep,name=produces,proto3" json:"produces,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -225,12 +272,21 @@ func (x *Scheme) GetEstimates() bool {
 	return false
 }
 
+func (x *Scheme) GetProduces() []string {
+	if x != nil {
+		return x.Produces
+	}
+	return nil
+}
+
 // An Edition is a set of wire IDs that a writer enables by name.
 type Edition struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A family and a version that starts with a year, as in "xor2026.12.0".
-	Name          string   `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Ids           []string `protobuf:"bytes,2,rep,name=ids,proto3" json:"ids,omitempty"`
+	Name string   `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Ids  []string `protobuf:"bytes,2,rep,name=ids,proto3" json:"ids,omitempty"`
+	// The IDs of extension types.
+	Types         []string `protobuf:"bytes,3,rep,name=types,proto3" json:"types,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -275,6 +331,13 @@ func (x *Edition) GetName() string {
 func (x *Edition) GetIds() []string {
 	if x != nil {
 		return x.Ids
+	}
+	return nil
+}
+
+func (x *Edition) GetTypes() []string {
+	if x != nil {
+		return x.Types
 	}
 	return nil
 }
@@ -627,7 +690,7 @@ type Child struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Store the values as they are.
 	Keep bool `protobuf:"varint,1,opt,name=keep,proto3" json:"keep,omitempty"`
-	// Schemes that cannot pay on these values.
+	// Schemes that cannot pay on these values, by name or by a wire ID that they produce.
 	Skip          []string `protobuf:"bytes,2,rep,name=skip,proto3" json:"skip,omitempty"`
 	Values        []byte   `protobuf:"bytes,3,opt,name=values,proto3" json:"values,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -777,8 +840,10 @@ type Stored struct {
 	// How many children it has.
 	Children uint32 `protobuf:"varint,3,opt,name=children,proto3" json:"children,omitempty"`
 	// The host's limit on memory for this call.
-	MaxBytes      uint64 `protobuf:"varint,4,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
-	Node          *Node  `protobuf:"bytes,5,opt,name=node,proto3" json:"node,omitempty"`
+	MaxBytes uint64 `protobuf:"varint,4,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
+	Node     *Node  `protobuf:"bytes,5,opt,name=node,proto3" json:"node,omitempty"`
+	// The rows to give. If it is absent, all.
+	Rows          *Rows `protobuf:"bytes,6,opt,name=rows,proto3" json:"rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -848,6 +913,58 @@ func (x *Stored) GetNode() *Node {
 	return nil
 }
 
+func (x *Stored) GetRows() *Rows {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+type Rows struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The start and the end of each run of rows, in order, as little-endian uint64.
+	Runs          []byte `protobuf:"bytes,1,opt,name=runs,proto3" json:"runs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rows) Reset() {
+	*x = Rows{}
+	mi := &file_plugin_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rows) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rows) ProtoMessage() {}
+
+func (x *Rows) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rows.ProtoReflect.Descriptor instead.
+func (*Rows) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Rows) GetRuns() []byte {
+	if x != nil {
+		return x.Runs
+	}
+	return nil
+}
+
 type DecodeReply struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Step:
@@ -861,7 +978,7 @@ type DecodeReply struct {
 
 func (x *DecodeReply) Reset() {
 	*x = DecodeReply{}
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -873,7 +990,7 @@ func (x *DecodeReply) String() string {
 func (*DecodeReply) ProtoMessage() {}
 
 func (x *DecodeReply) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -886,7 +1003,7 @@ func (x *DecodeReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecodeReply.ProtoReflect.Descriptor instead.
 func (*DecodeReply) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *DecodeReply) GetStep() isDecodeReply_Step {
@@ -931,19 +1048,21 @@ func (*DecodeReply_Need) isDecodeReply_Step() {}
 
 func (*DecodeReply_Values) isDecodeReply_Step() {}
 
-// A Need asks the host to decode a child. Each may be asked for once.
+// A Need asks the host to decode a child. Each may be asked for three times.
 type Need struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Index         uint32                 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
-	Type          []byte                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
-	Length        uint64                 `protobuf:"varint,3,opt,name=length,proto3" json:"length,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Index  uint32                 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
+	Type   []byte                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	Length uint64                 `protobuf:"varint,3,opt,name=length,proto3" json:"length,omitempty"`
+	// The rows to send. It may be set only if Stored.rows is.
+	Rows          *Rows `protobuf:"bytes,4,opt,name=rows,proto3" json:"rows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Need) Reset() {
 	*x = Need{}
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -955,7 +1074,7 @@ func (x *Need) String() string {
 func (*Need) ProtoMessage() {}
 
 func (x *Need) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -968,7 +1087,7 @@ func (x *Need) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Need.ProtoReflect.Descriptor instead.
 func (*Need) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Need) GetIndex() uint32 {
@@ -992,27 +1111,509 @@ func (x *Need) GetLength() uint64 {
 	return 0
 }
 
+func (x *Need) GetRows() *Rows {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+// A TypeRequest holds what a file stores of a type, or else how a user spelled one.
+type TypeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Metadata      []byte                 `protobuf:"bytes,2,opt,name=metadata,proto3" json:"metadata,omitempty"`
+	Storage       []byte                 `protobuf:"bytes,3,opt,name=storage,proto3" json:"storage,omitempty"`
+	Spelled       string                 `protobuf:"bytes,4,opt,name=spelled,proto3" json:"spelled,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TypeRequest) Reset() {
+	*x = TypeRequest{}
+	mi := &file_plugin_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TypeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TypeRequest) ProtoMessage() {}
+
+func (x *TypeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TypeRequest.ProtoReflect.Descriptor instead.
+func (*TypeRequest) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *TypeRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *TypeRequest) GetMetadata() []byte {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
+}
+
+func (x *TypeRequest) GetStorage() []byte {
+	if x != nil {
+		return x.Storage
+	}
+	return nil
+}
+
+func (x *TypeRequest) GetSpelled() string {
+	if x != nil {
+		return x.Spelled
+	}
+	return ""
+}
+
+// A Declaration is empty for a spelling that is not the type's.
+type Declaration struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The type as people read and spell it.
+	Name     string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Metadata []byte `protobuf:"bytes,2,opt,name=metadata,proto3" json:"metadata,omitempty"`
+	// The type that holds the values.
+	Storage []byte `protobuf:"bytes,3,opt,name=storage,proto3" json:"storage,omitempty"`
+	// Values are equal exactly when their storage is.
+	Equality bool `protobuf:"varint,4,opt,name=equality,proto3" json:"equality,omitempty"`
+	// Values also order as their storage does.
+	Order bool `protobuf:"varint,5,opt,name=order,proto3" json:"order,omitempty"`
+	// Print and Parse may be called.
+	HasText bool `protobuf:"varint,6,opt,name=has_text,json=hasText,proto3" json:"has_text,omitempty"`
+	// Check is called for all values that are read or built.
+	Checks        bool `protobuf:"varint,7,opt,name=checks,proto3" json:"checks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Declaration) Reset() {
+	*x = Declaration{}
+	mi := &file_plugin_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Declaration) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Declaration) ProtoMessage() {}
+
+func (x *Declaration) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Declaration.ProtoReflect.Descriptor instead.
+func (*Declaration) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Declaration) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Declaration) GetMetadata() []byte {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
+}
+
+func (x *Declaration) GetStorage() []byte {
+	if x != nil {
+		return x.Storage
+	}
+	return nil
+}
+
+func (x *Declaration) GetEquality() bool {
+	if x != nil {
+		return x.Equality
+	}
+	return false
+}
+
+func (x *Declaration) GetOrder() bool {
+	if x != nil {
+		return x.Order
+	}
+	return false
+}
+
+func (x *Declaration) GetHasText() bool {
+	if x != nil {
+		return x.HasText
+	}
+	return false
+}
+
+func (x *Declaration) GetChecks() bool {
+	if x != nil {
+		return x.Checks
+	}
+	return false
+}
+
+type TypeValues struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The type, as it was declared.
+	Id            string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Metadata      []byte `protobuf:"bytes,2,opt,name=metadata,proto3" json:"metadata,omitempty"`
+	Storage       []byte `protobuf:"bytes,3,opt,name=storage,proto3" json:"storage,omitempty"`
+	Values        []byte `protobuf:"bytes,4,opt,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TypeValues) Reset() {
+	*x = TypeValues{}
+	mi := &file_plugin_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TypeValues) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TypeValues) ProtoMessage() {}
+
+func (x *TypeValues) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TypeValues.ProtoReflect.Descriptor instead.
+func (*TypeValues) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *TypeValues) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *TypeValues) GetMetadata() []byte {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
+}
+
+func (x *TypeValues) GetStorage() []byte {
+	if x != nil {
+		return x.Storage
+	}
+	return nil
+}
+
+func (x *TypeValues) GetValues() []byte {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+type Values struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Values        []byte                 `protobuf:"bytes,1,opt,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Values) Reset() {
+	*x = Values{}
+	mi := &file_plugin_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Values) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Values) ProtoMessage() {}
+
+func (x *Values) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Values.ProtoReflect.Descriptor instead.
+func (*Values) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Values) GetValues() []byte {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+type Call struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Name      string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Arguments []*Argument            `protobuf:"bytes,2,rep,name=arguments,proto3" json:"arguments,omitempty"`
+	// For Eval: a struct that has a field for each argument, after any cast.
+	Values        []byte `protobuf:"bytes,3,opt,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Call) Reset() {
+	*x = Call{}
+	mi := &file_plugin_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Call) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Call) ProtoMessage() {}
+
+func (x *Call) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Call.ProtoReflect.Descriptor instead.
+func (*Call) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Call) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Call) GetArguments() []*Argument {
+	if x != nil {
+		return x.Arguments
+	}
+	return nil
+}
+
+func (x *Call) GetValues() []byte {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+type Argument struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its type, or for a constant its one value.
+	Values        []byte `protobuf:"bytes,1,opt,name=values,proto3" json:"values,omitempty"`
+	Constant      bool   `protobuf:"varint,2,opt,name=constant,proto3" json:"constant,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Argument) Reset() {
+	*x = Argument{}
+	mi := &file_plugin_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Argument) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Argument) ProtoMessage() {}
+
+func (x *Argument) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Argument.ProtoReflect.Descriptor instead.
+func (*Argument) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Argument) GetValues() []byte {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+func (x *Argument) GetConstant() bool {
+	if x != nil {
+		return x.Constant
+	}
+	return false
+}
+
+type Signature struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The type of the values that Eval gives.
+	Result []byte `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
+	// If set, a struct whose fields have the types that the arguments are cast to.
+	Params []byte `protobuf:"bytes,2,opt,name=params,proto3" json:"params,omitempty"`
+	// Eval also gets the rows in which an argument is null. Otherwise those give null.
+	SeesNulls bool `protobuf:"varint,3,opt,name=sees_nulls,json=seesNulls,proto3" json:"sees_nulls,omitempty"`
+	// The result never decreases as the one argument that is not constant grows.
+	Increasing    bool `protobuf:"varint,4,opt,name=increasing,proto3" json:"increasing,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Signature) Reset() {
+	*x = Signature{}
+	mi := &file_plugin_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Signature) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Signature) ProtoMessage() {}
+
+func (x *Signature) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Signature.ProtoReflect.Descriptor instead.
+func (*Signature) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Signature) GetResult() []byte {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *Signature) GetParams() []byte {
+	if x != nil {
+		return x.Params
+	}
+	return nil
+}
+
+func (x *Signature) GetSeesNulls() bool {
+	if x != nil {
+		return x.SeesNulls
+	}
+	return false
+}
+
+func (x *Signature) GetIncreasing() bool {
+	if x != nil {
+		return x.Increasing
+	}
+	return false
+}
+
 var File_plugin_proto protoreflect.FileDescriptor
 
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\x10vortex.plugin.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\xba\x01\n" +
+	"\x0fDescribeRequest\"\xd0\x02\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05reads\x18\x02 \x03(\tR\x05reads\x12\x16\n" +
 	"\x06writes\x18\x03 \x03(\tR\x06writes\x122\n" +
 	"\aschemes\x18\x04 \x03(\v2\x18.vortex.plugin.v1.SchemeR\aschemes\x125\n" +
-	"\beditions\x18\x05 \x03(\v2\x19.vortex.plugin.v1.EditionR\beditions\"\x82\x01\n" +
+	"\beditions\x18\x05 \x03(\v2\x19.vortex.plugin.v1.EditionR\beditions\x12\x18\n" +
+	"\aversion\x18\x06 \x01(\tR\aversion\x12!\n" +
+	"\fdecodes_rows\x18\a \x01(\bR\vdecodesRows\x12#\n" +
+	"\rplain_strings\x18\b \x01(\bR\fplainStrings\x12\x14\n" +
+	"\x05types\x18\t \x03(\tR\x05types\x12\x1c\n" +
+	"\tfunctions\x18\n" +
+	" \x03(\tR\tfunctions\"\x9e\x01\n" +
 	"\x06Scheme\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05needs\x18\x02 \x03(\tR\x05needs\x12\x16\n" +
 	"\x06dtypes\x18\x03 \x03(\tR\x06dtypes\x12\x18\n" +
 	"\acompact\x18\x04 \x01(\bR\acompact\x12\x1c\n" +
-	"\testimates\x18\x05 \x01(\bR\testimates\"/\n" +
+	"\testimates\x18\x05 \x01(\bR\testimates\x12\x1a\n" +
+	"\bproduces\x18\x06 \x03(\tR\bproduces\"E\n" +
 	"\aEdition\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
-	"\x03ids\x18\x02 \x03(\tR\x03ids\"\xa0\x01\n" +
+	"\x03ids\x18\x02 \x03(\tR\x03ids\x12\x14\n" +
+	"\x05types\x18\x03 \x03(\tR\x05types\"\xa0\x01\n" +
 	"\x05Input\x12\x16\n" +
 	"\x06scheme\x18\x01 \x01(\tR\x06scheme\x12\x18\n" +
 	"\aenabled\x18\x02 \x03(\tR\aenabled\x12\x16\n" +
@@ -1041,26 +1642,74 @@ const file_plugin_proto_rawDesc = "" +
 	"\rDecodeRequest\x122\n" +
 	"\x06stored\x18\x01 \x01(\v2\x18.vortex.plugin.v1.StoredH\x00R\x06stored\x12\x16\n" +
 	"\x05child\x18\x02 \x01(\fH\x00R\x05childB\x06\n" +
-	"\x04step\"\x99\x01\n" +
+	"\x04step\"\xc5\x01\n" +
 	"\x06Stored\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\fR\x04type\x12\x16\n" +
 	"\x06length\x18\x02 \x01(\x04R\x06length\x12\x1a\n" +
 	"\bchildren\x18\x03 \x01(\rR\bchildren\x12\x1b\n" +
 	"\tmax_bytes\x18\x04 \x01(\x04R\bmaxBytes\x12*\n" +
-	"\x04node\x18\x05 \x01(\v2\x16.vortex.plugin.v1.NodeR\x04node\"]\n" +
+	"\x04node\x18\x05 \x01(\v2\x16.vortex.plugin.v1.NodeR\x04node\x12*\n" +
+	"\x04rows\x18\x06 \x01(\v2\x16.vortex.plugin.v1.RowsR\x04rows\"\x1a\n" +
+	"\x04Rows\x12\x12\n" +
+	"\x04runs\x18\x01 \x01(\fR\x04runs\"]\n" +
 	"\vDecodeReply\x12,\n" +
 	"\x04need\x18\x01 \x01(\v2\x16.vortex.plugin.v1.NeedH\x00R\x04need\x12\x18\n" +
 	"\x06values\x18\x02 \x01(\fH\x00R\x06valuesB\x06\n" +
-	"\x04step\"H\n" +
+	"\x04step\"t\n" +
 	"\x04Need\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\fR\x04type\x12\x16\n" +
-	"\x06length\x18\x03 \x01(\x04R\x06length2\xae\x02\n" +
+	"\x06length\x18\x03 \x01(\x04R\x06length\x12*\n" +
+	"\x04rows\x18\x04 \x01(\v2\x16.vortex.plugin.v1.RowsR\x04rows\"m\n" +
+	"\vTypeRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
+	"\bmetadata\x18\x02 \x01(\fR\bmetadata\x12\x18\n" +
+	"\astorage\x18\x03 \x01(\fR\astorage\x12\x18\n" +
+	"\aspelled\x18\x04 \x01(\tR\aspelled\"\xbc\x01\n" +
+	"\vDeclaration\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
+	"\bmetadata\x18\x02 \x01(\fR\bmetadata\x12\x18\n" +
+	"\astorage\x18\x03 \x01(\fR\astorage\x12\x1a\n" +
+	"\bequality\x18\x04 \x01(\bR\bequality\x12\x14\n" +
+	"\x05order\x18\x05 \x01(\bR\x05order\x12\x19\n" +
+	"\bhas_text\x18\x06 \x01(\bR\ahasText\x12\x16\n" +
+	"\x06checks\x18\a \x01(\bR\x06checks\"j\n" +
+	"\n" +
+	"TypeValues\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
+	"\bmetadata\x18\x02 \x01(\fR\bmetadata\x12\x18\n" +
+	"\astorage\x18\x03 \x01(\fR\astorage\x12\x16\n" +
+	"\x06values\x18\x04 \x01(\fR\x06values\" \n" +
+	"\x06Values\x12\x16\n" +
+	"\x06values\x18\x01 \x01(\fR\x06values\"l\n" +
+	"\x04Call\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x128\n" +
+	"\targuments\x18\x02 \x03(\v2\x1a.vortex.plugin.v1.ArgumentR\targuments\x12\x16\n" +
+	"\x06values\x18\x03 \x01(\fR\x06values\">\n" +
+	"\bArgument\x12\x16\n" +
+	"\x06values\x18\x01 \x01(\fR\x06values\x12\x1a\n" +
+	"\bconstant\x18\x02 \x01(\bR\bconstant\"z\n" +
+	"\tSignature\x12\x16\n" +
+	"\x06result\x18\x01 \x01(\fR\x06result\x12\x16\n" +
+	"\x06params\x18\x02 \x01(\fR\x06params\x12\x1d\n" +
+	"\n" +
+	"sees_nulls\x18\x03 \x01(\bR\tseesNulls\x12\x1e\n" +
+	"\n" +
+	"increasing\x18\x04 \x01(\bR\n" +
+	"increasing2\xae\x02\n" +
 	"\bEncoding\x12L\n" +
 	"\bDescribe\x12!.vortex.plugin.v1.DescribeRequest\x1a\x1d.vortex.plugin.v1.Description\x12D\n" +
 	"\bEstimate\x12\x17.vortex.plugin.v1.Input\x1a\x1f.vortex.plugin.v1.EstimateReply\x12@\n" +
 	"\x06Encode\x12\x17.vortex.plugin.v1.Input\x1a\x1d.vortex.plugin.v1.EncodeReply\x12L\n" +
-	"\x06Decode\x12\x1f.vortex.plugin.v1.DecodeRequest\x1a\x1d.vortex.plugin.v1.DecodeReply(\x010\x01B<Z:github.com/vortex/vortex/plugins/remote/internal/pbb\x06proto3"
+	"\x06Decode\x12\x1f.vortex.plugin.v1.DecodeRequest\x1a\x1d.vortex.plugin.v1.DecodeReply(\x010\x012\x93\x02\n" +
+	"\x05Types\x12G\n" +
+	"\aDeclare\x12\x1d.vortex.plugin.v1.TypeRequest\x1a\x1d.vortex.plugin.v1.Declaration\x12?\n" +
+	"\x05Print\x12\x1c.vortex.plugin.v1.TypeValues\x1a\x18.vortex.plugin.v1.Values\x12?\n" +
+	"\x05Parse\x12\x1c.vortex.plugin.v1.TypeValues\x1a\x18.vortex.plugin.v1.Values\x12?\n" +
+	"\x05Check\x12\x1c.vortex.plugin.v1.TypeValues\x1a\x18.vortex.plugin.v1.Values2\x82\x01\n" +
+	"\tFunctions\x12;\n" +
+	"\x04Bind\x12\x16.vortex.plugin.v1.Call\x1a\x1b.vortex.plugin.v1.Signature\x128\n" +
+	"\x04Eval\x12\x16.vortex.plugin.v1.Call\x1a\x18.vortex.plugin.v1.ValuesB<Z:github.com/vortex/vortex/plugins/remote/internal/pbb\x06proto3"
 
 var (
 	file_plugin_proto_rawDescOnce sync.Once
@@ -1074,7 +1723,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: vortex.plugin.v1.DescribeRequest
 	(*Description)(nil),     // 1: vortex.plugin.v1.Description
@@ -1088,8 +1737,16 @@ var file_plugin_proto_goTypes = []any{
 	(*Child)(nil),           // 9: vortex.plugin.v1.Child
 	(*DecodeRequest)(nil),   // 10: vortex.plugin.v1.DecodeRequest
 	(*Stored)(nil),          // 11: vortex.plugin.v1.Stored
-	(*DecodeReply)(nil),     // 12: vortex.plugin.v1.DecodeReply
-	(*Need)(nil),            // 13: vortex.plugin.v1.Need
+	(*Rows)(nil),            // 12: vortex.plugin.v1.Rows
+	(*DecodeReply)(nil),     // 13: vortex.plugin.v1.DecodeReply
+	(*Need)(nil),            // 14: vortex.plugin.v1.Need
+	(*TypeRequest)(nil),     // 15: vortex.plugin.v1.TypeRequest
+	(*Declaration)(nil),     // 16: vortex.plugin.v1.Declaration
+	(*TypeValues)(nil),      // 17: vortex.plugin.v1.TypeValues
+	(*Values)(nil),          // 18: vortex.plugin.v1.Values
+	(*Call)(nil),            // 19: vortex.plugin.v1.Call
+	(*Argument)(nil),        // 20: vortex.plugin.v1.Argument
+	(*Signature)(nil),       // 21: vortex.plugin.v1.Signature
 }
 var file_plugin_proto_depIdxs = []int32{
 	2,  // 0: vortex.plugin.v1.Description.schemes:type_name -> vortex.plugin.v1.Scheme
@@ -1099,20 +1756,35 @@ var file_plugin_proto_depIdxs = []int32{
 	9,  // 4: vortex.plugin.v1.EncodeReply.children:type_name -> vortex.plugin.v1.Child
 	11, // 5: vortex.plugin.v1.DecodeRequest.stored:type_name -> vortex.plugin.v1.Stored
 	6,  // 6: vortex.plugin.v1.Stored.node:type_name -> vortex.plugin.v1.Node
-	13, // 7: vortex.plugin.v1.DecodeReply.need:type_name -> vortex.plugin.v1.Need
-	0,  // 8: vortex.plugin.v1.Encoding.Describe:input_type -> vortex.plugin.v1.DescribeRequest
-	4,  // 9: vortex.plugin.v1.Encoding.Estimate:input_type -> vortex.plugin.v1.Input
-	4,  // 10: vortex.plugin.v1.Encoding.Encode:input_type -> vortex.plugin.v1.Input
-	10, // 11: vortex.plugin.v1.Encoding.Decode:input_type -> vortex.plugin.v1.DecodeRequest
-	1,  // 12: vortex.plugin.v1.Encoding.Describe:output_type -> vortex.plugin.v1.Description
-	5,  // 13: vortex.plugin.v1.Encoding.Estimate:output_type -> vortex.plugin.v1.EstimateReply
-	8,  // 14: vortex.plugin.v1.Encoding.Encode:output_type -> vortex.plugin.v1.EncodeReply
-	12, // 15: vortex.plugin.v1.Encoding.Decode:output_type -> vortex.plugin.v1.DecodeReply
-	12, // [12:16] is the sub-list for method output_type
-	8,  // [8:12] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	12, // 7: vortex.plugin.v1.Stored.rows:type_name -> vortex.plugin.v1.Rows
+	14, // 8: vortex.plugin.v1.DecodeReply.need:type_name -> vortex.plugin.v1.Need
+	12, // 9: vortex.plugin.v1.Need.rows:type_name -> vortex.plugin.v1.Rows
+	20, // 10: vortex.plugin.v1.Call.arguments:type_name -> vortex.plugin.v1.Argument
+	0,  // 11: vortex.plugin.v1.Encoding.Describe:input_type -> vortex.plugin.v1.DescribeRequest
+	4,  // 12: vortex.plugin.v1.Encoding.Estimate:input_type -> vortex.plugin.v1.Input
+	4,  // 13: vortex.plugin.v1.Encoding.Encode:input_type -> vortex.plugin.v1.Input
+	10, // 14: vortex.plugin.v1.Encoding.Decode:input_type -> vortex.plugin.v1.DecodeRequest
+	15, // 15: vortex.plugin.v1.Types.Declare:input_type -> vortex.plugin.v1.TypeRequest
+	17, // 16: vortex.plugin.v1.Types.Print:input_type -> vortex.plugin.v1.TypeValues
+	17, // 17: vortex.plugin.v1.Types.Parse:input_type -> vortex.plugin.v1.TypeValues
+	17, // 18: vortex.plugin.v1.Types.Check:input_type -> vortex.plugin.v1.TypeValues
+	19, // 19: vortex.plugin.v1.Functions.Bind:input_type -> vortex.plugin.v1.Call
+	19, // 20: vortex.plugin.v1.Functions.Eval:input_type -> vortex.plugin.v1.Call
+	1,  // 21: vortex.plugin.v1.Encoding.Describe:output_type -> vortex.plugin.v1.Description
+	5,  // 22: vortex.plugin.v1.Encoding.Estimate:output_type -> vortex.plugin.v1.EstimateReply
+	8,  // 23: vortex.plugin.v1.Encoding.Encode:output_type -> vortex.plugin.v1.EncodeReply
+	13, // 24: vortex.plugin.v1.Encoding.Decode:output_type -> vortex.plugin.v1.DecodeReply
+	16, // 25: vortex.plugin.v1.Types.Declare:output_type -> vortex.plugin.v1.Declaration
+	18, // 26: vortex.plugin.v1.Types.Print:output_type -> vortex.plugin.v1.Values
+	18, // 27: vortex.plugin.v1.Types.Parse:output_type -> vortex.plugin.v1.Values
+	18, // 28: vortex.plugin.v1.Types.Check:output_type -> vortex.plugin.v1.Values
+	21, // 29: vortex.plugin.v1.Functions.Bind:output_type -> vortex.plugin.v1.Signature
+	18, // 30: vortex.plugin.v1.Functions.Eval:output_type -> vortex.plugin.v1.Values
+	21, // [21:31] is the sub-list for method output_type
+	11, // [11:21] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1128,7 +1800,7 @@ func file_plugin_proto_init() {
 		(*DecodeRequest_Stored)(nil),
 		(*DecodeRequest_Child)(nil),
 	}
-	file_plugin_proto_msgTypes[12].OneofWrappers = []any{
+	file_plugin_proto_msgTypes[13].OneofWrappers = []any{
 		(*DecodeReply_Need)(nil),
 		(*DecodeReply_Values)(nil),
 	}
@@ -1138,9 +1810,9 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   22,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   3,
 		},
 		GoTypes:           file_plugin_proto_goTypes,
 		DependencyIndexes: file_plugin_proto_depIdxs,

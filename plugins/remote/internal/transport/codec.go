@@ -1,5 +1,5 @@
-// Package transport moves the protocol's messages, and the Arrow values within them,
-// for both ends. It trusts nothing that it receives.
+// Package transport moves the protocol's messages for both ends.
+// It trusts nothing that it receives.
 package transport
 
 import (
@@ -71,7 +71,8 @@ func (f *Frame) Parse(x *array.Exec, m proto.Message) error {
 // parse is [proto.Unmarshal], except that it counts fields and does not copy those of bytes.
 func parse(b []byte, m protoreflect.Message, budget *int) error {
 	for len(b) > 0 {
-		if *budget--; *budget < 0 {
+		*budget--
+		if *budget < 0 {
 			return fmt.Errorf("a message has more than %d fields", maxFields)
 		}
 		number, kind, n := protowire.ConsumeField(b)
