@@ -27,6 +27,7 @@ type client struct {
 func (c *client) plugin(readBack bool) registry.Plugin {
 	p := foreign.Plugin(c.path, encodingsOf(c.description), c, readBack)
 	c.addTypes(&p)
+	c.addFunctions(&p)
 	return p
 }
 

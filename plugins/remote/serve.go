@@ -61,7 +61,7 @@ func Serve(p registry.Plugin) {
 // served is a server as go-plugin wants it.
 type served struct {
 	goplugin.NetRPCUnsupportedPlugin
-	*server
+	server *server
 	stderr *os.File
 }
 
@@ -70,10 +70,11 @@ func (served) GRPCClient(context.Context, *goplugin.GRPCBroker, *grpc.ClientConn
 }
 
 // GRPCServer registers every method as a stream, which on the wire a unary call also is, so that methods do their own parsing.
-func (s served) GRPCServer(_ *goplugin.GRPCBroker, g *grpc.Server) error {
+func (p served) GRPCServer(_ *goplugin.GRPCBroker, g *grpc.Server) error {
+	s := p.server
 	describe := func(*array.Exec, *pb.DescribeRequest) (proto.Message, error) {
 		// go-plugin has diverted os.Stderr through gRPC by now, which would lose the last words before an exit.
-		os.Stderr = s.stderr
+		os.Stderr = p.stderr
 		return s.description, nil
 	}
 	for service, methods := range map[string]map[string]method{
@@ -81,6 +82,7 @@ func (s served) GRPCServer(_ *goplugin.GRPCBroker, g *grpc.Server) error {
 		"Types": {
 			"Declare": unary(s.declare), "Print": s.aboutValues(printValues), "Parse": s.aboutValues(parseValues), "Check": s.aboutValues(checkValues),
 		},
+		"Functions": {"Bind": unary(s.bind), "Eval": unary(s.eval)},
 	} {
 		desc := &grpc.ServiceDesc{ServiceName: protoPackage + service}
 		for name, m := range methods {

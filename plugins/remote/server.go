@@ -38,6 +38,9 @@ func newServer(p registry.Plugin) (*server, error) {
 		}
 		s.description.Types = append(s.description.Types, string(t.ID))
 	}
+	for _, f := range p.Functions {
+		s.description.Functions = append(s.description.Functions, f.Name)
+	}
 	return s, nil
 }
 

@@ -79,7 +79,7 @@ func (a *stored) decode(x *array.Exec, rows array.Rows) (c contents, err error) 
 	c.parts = wire.Parts{ID: n.ID, Metadata: n.Metadata, Buffers: a.buffers, Children: make([]wire.Child, n.NumChildren())}
 	c.values, err = a.proxy.decode(x, &Stored{
 		ID: n.ID, Metadata: n.Metadata, Buffers: a.buffers, Children: n.NumChildren(),
-		DType: n.DType, Len: n.Len, Rows: rows, Registry: registryOf(n.Resolver()),
+		DType: n.DType, Len: n.Len, Rows: rows, Registry: registryOf(n.Resolver()), File: n.Resolver(),
 		Child: func(_ *array.Exec, need Need) (array.Array, error) {
 			// The child is kept with the parts, so it is read with their memory.
 			child, err := n.LateChild(x, need.Index, need.DType, need.Len)

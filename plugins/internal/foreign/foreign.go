@@ -49,8 +49,10 @@ type Stored struct {
 	Children int
 	Rows     array.Rows
 	Child    ChildFunc
-	// Registry stays at the host. It is the one that the node is read with.
+	// The rest stays at the host. Registry is the one that the node is read with, and
+	// File is equal for two nodes only if they are of one file.
 	Registry *registry.Registry
+	File     any
 }
 
 // Need asks for some rows of a child, which is Len values of DType.

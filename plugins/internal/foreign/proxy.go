@@ -66,7 +66,7 @@ func (p *proxy) encode(x *array.Exec, in *Input) (array.Array, error) {
 	}
 	a := &fresh{array.NewBase(in.Values.DType(), in.Values.Len()), p, contents{in.Values, *parts}}
 	if p.readBack && !in.Sample && slices.Contains(p.description.Reads, parts.ID) {
-		err = p.checkReadBack(x, in.Target.Registry(), a.contents)
+		err = p.checkReadBack(x, in.Target, a.contents)
 	}
 	return a, err
 }
@@ -84,12 +84,12 @@ func (p *proxy) checkParts(parts *wire.Parts) error {
 }
 
 // checkReadBack has what was just encoded decoded again. Nothing else can tell whether the buffers hold the values.
-func (p *proxy) checkReadBack(x *array.Exec, r *registry.Registry, c contents) error {
+func (p *proxy) checkReadBack(x *array.Exec, target *registry.Target, c contents) error {
 	scratch := x.Fork()
 	defer scratch.Release()
 	got, err := p.decode(scratch, &Stored{
 		ID: c.parts.ID, Metadata: c.parts.Metadata, Buffers: c.parts.Buffers, Children: len(c.parts.Children),
-		DType: c.values.DType(), Len: c.values.Len(), Rows: array.All(c.values), Registry: r,
+		DType: c.values.DType(), Len: c.values.Len(), Rows: array.All(c.values), Registry: target.Registry(), File: target,
 		Child: func(_ *array.Exec, need Need) (array.Array, error) {
 			child := c.parts.Children[need.Index].Array
 			if child.Len() != need.Len || !child.DType().Equal(need.DType) {

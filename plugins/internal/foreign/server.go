@@ -25,8 +25,8 @@ var _ Encodings = (*Server)(nil)
 
 // NewServer adds p to a registry that has the built-in plugins that it may need.
 func NewServer(r *registry.Registry, p registry.Plugin) (*Server, error) {
-	if len(p.LayoutReaders)+len(p.LayoutWriters) > 0 {
-		return nil, format.Unsupportedf("plugin %s has layouts, which work only in the host's process", p.Name)
+	if len(p.LayoutReaders)+len(p.LayoutWriters)+len(p.IndexReaders)+len(p.IndexWriters) > 0 {
+		return nil, format.Unsupportedf("plugin %s has layouts or indexes, which work only in the host's process", p.Name)
 	}
 	if err := r.Replace(p); err != nil {
 		return nil, err
