@@ -20,7 +20,7 @@ func TestInAnotherModule(t *testing.T) {
 		require.NoError(t, os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
-	for _, name := range []string{"xor/xor.go", "pages/pages.go", "ipv4/ipv4.go", "helpers_test.go", "example_test.go", "ids_test.go"} {
+	for _, name := range []string{"xor/xor.go", "pages/pages.go", "ipv4/ipv4.go", "ipv4/private.go", "helpers_test.go", "example_test.go", "ids_test.go"} {
 		put(name, strings.ReplaceAll(string(must(os.ReadFile(name))), ours+"/examples", theirs))
 	}
 	// Our own requirements and sums let it build offline.

@@ -3,7 +3,6 @@ package format
 import (
 	"errors"
 	"fmt"
-	"strings"
 )
 
 // The kinds of failure. Errors from this module wrap one of them, or a
@@ -69,11 +68,25 @@ type UnknownIDError struct {
 	Kind  string   // "encoding" or "layout"
 	ID    string   // as the file spells it
 	Known []string // the IDs of that kind that the registry does read
+	// Plugin and Version are what the file records of the plugin that reads the ID, if anything.
+	Plugin, Version string
+	// HasDecoder says that the file carries a decoder for the ID.
+	HasDecoder bool
 }
 
 func (e *UnknownIDError) Error() string {
-	return fmt.Sprintf("unknown %s %q: register a plugin that reads it, or pass --plugin PATH (known: %s)",
-		e.Kind, e.ID, strings.Join(e.Known, ", "))
+	plugin := "a plugin that reads it"
+	if e.Plugin != "" {
+		plugin = fmt.Sprintf("the plugin %.128q", e.Plugin)
+	}
+	if e.Version != "" {
+		plugin += fmt.Sprintf(", version %.128q", e.Version)
+	}
+	text := fmt.Sprintf("unknown %s %q: pass reader.Registry with %s", e.Kind, e.ID, plugin)
+	if e.HasDecoder {
+		text += ", or reader.EmbeddedDecoders to run the decoder that the file carries"
+	}
+	return text
 }
 
 // Unwrap returns [ErrUnknownID].

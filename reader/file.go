@@ -36,6 +36,8 @@ type File struct {
 	stats container.Statistics
 	usage usage
 	close func() error
+
+	decoders decoders
 }
 
 // Footer is the parsed end of a file. Pass it to [WithFooter] to open the file again without a read.
@@ -187,7 +189,7 @@ func (f *File) resolve() error {
 	if stored.Kind() == dtype.KindStruct {
 		columns = len(stored.Fields())
 	}
-	f.root, f.stats = layout.Open(f.layouts(), parsed.Layout, stored), container.DecodeStatistics(parsed.Statistics, columns)
+	f.root, f.stats = layout.Open(layoutResolver{f.layouts(), f}, parsed.Layout, stored), container.DecodeStatistics(parsed.Statistics, columns)
 	return f.checkEncrypted()
 }
 

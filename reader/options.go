@@ -21,7 +21,8 @@ type config struct {
 	expected []ScanOption
 	skipped  func(name string, err error)
 
-	footer *Footer
+	footer  *Footer
+	sandbox registry.Sandbox
 
 	encryption      encrypted.Config
 	mustBeEncrypted []string

@@ -108,7 +108,7 @@ func (s *fetcher) parse(n *layout.Node, seg *segment) (array.Array, error) {
 		seg.parseErr = safely.Do(func() error {
 			tree, err := s.file.decodeTree(seg.stored, seg.data, seg.fetch)
 			if err == nil {
-				seg.array, err = wire.ReadPartly(seg.memory, s.file.registry, tree, n.DType, n.Len(), seg.fetch)
+				seg.array, err = wire.ReadPartly(seg.memory, s.file, tree, n.DType, n.Len(), seg.fetch)
 			}
 			return err
 		})

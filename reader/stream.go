@@ -179,7 +179,7 @@ func (s *Stream) next(x *array.Exec) (a array.Array, err error) {
 	err = safely.Do(func() error {
 		tree, err := wire.DecodeTree(body, m.ArrayIDs, s.limits)
 		if err == nil {
-			a, err = wire.Read(x, s.registry, tree, s.stored, int(m.Rows))
+			a, err = wire.Read(x, (*oneStream)(s), tree, s.stored, int(m.Rows))
 		}
 		if err == nil {
 			a, err = retype.To(x, s.registry, a, s.dt)

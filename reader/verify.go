@@ -151,7 +151,7 @@ func (f *File) verifyAside(ctx context.Context, n *layout.Node, i int) error {
 	if tree, notAnArray := f.decodeTree(f.stored(n, i), data, nil); notAnArray == nil {
 		tree.Walk(func(t *wire.Tree) {
 			if err == nil {
-				_, err = f.registry.ArrayReader(t.ID)
+				_, err = f.ArrayReader(t.ID)
 			}
 		})
 	}

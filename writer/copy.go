@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -13,14 +12,12 @@ import (
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/internal/file/carried"
 	"github.com/vortex/vortex/internal/file/container"
 	"github.com/vortex/vortex/internal/file/fields"
 	"github.com/vortex/vortex/plugins/layout/chunked"
 	"github.com/vortex/vortex/reader"
 )
-
-// keptAttachments starts the names of the attachments that a copy needs, since they describe encodings and not rows.
-const keptAttachments = "vortexgo.decoder/"
 
 // Copy appends all the rows of a file by moving its stored segments, which it verifies and does not decode,
 // so it needs no plugin for their encodings. It takes the writer's columns by name and leaves the others.
@@ -71,6 +68,9 @@ type copier struct {
 }
 
 func (w *Writer) planCopy(file *reader.File) (*copier, error) {
+	if w.plan.portable != nil {
+		return nil, format.Unsupportedf("a copy with writer.EmbedDecoders, which has to check the values")
+	}
 	c := &copier{w: w, file: file, source: container.SourceOf(file), rewrapped: map[*layout.Tree]string{}}
 	if err := c.findColumns(); err != nil {
 		return nil, err
@@ -199,7 +199,7 @@ func (c *copier) run() error {
 		c.w.appendix.Indexes = append(c.w.appendix.Indexes, part)
 	}
 	for _, a := range c.source.Attachments {
-		if !strings.HasPrefix(a.Name, keptAttachments) || c.w.hasAttachment(a.Name) {
+		if !carried.Describes(a.Name) || c.w.hasAttachment(a.Name) {
 			continue
 		}
 		var err error

@@ -63,13 +63,13 @@ func (w *Writer) finish() (err error) {
 	if err := w.endStack(len(w.pieces) == 0); err != nil {
 		return err
 	}
-	if err := w.pipeline.drain(); err != nil {
-		return err
-	}
-	if err := w.sink.flush(); err != nil {
+	if err := w.flushSegments(); err != nil {
 		return err
 	}
 	all := w.joined()
+	if err := w.attachPlugins(all.root); err != nil {
+		return err
+	}
 	footer := container.Footer{ArrayIDs: w.sink.ids.IDs, Segments: w.sink.spans, Checksummed: w.sink.checksums, Appendix: w.numberedAppendix()}
 	if footer.Layout, err = w.tree(all.root); err != nil {
 		return err

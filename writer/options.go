@@ -2,6 +2,7 @@ package writer
 
 import (
 	"cmp"
+	"io"
 	"runtime"
 	"slices"
 
@@ -32,6 +33,10 @@ type config struct {
 	sorts       bool
 	sortMemory  int
 	limits      format.Limits
+
+	noPluginNames, readBack bool
+	sandbox                 registry.Sandbox
+	explain                 io.Writer
 
 	columnOptions           []columnOption
 	indexes, droppedIndexes []indexOption

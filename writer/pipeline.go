@@ -28,6 +28,8 @@ type pipeline struct {
 	work    chan *job
 	workers sync.WaitGroup
 	idle    int // how many more workers may be started
+
+	explained map[string]bool
 }
 
 // segmentKind says what a segment holds. Among those that are written together it is also their order,
@@ -56,6 +58,8 @@ type job struct {
 	tree *wire.Tree
 	raw  []byte
 	err  error
+	// explanation is nil unless one is wanted.
+	explanation *compressor.Explanation
 }
 
 // schemeState is what the schemes keep after one chunk, such as trained tables.
@@ -71,7 +75,7 @@ const stateEvery = 8
 const maxQueue = 1024
 
 func newPipeline(x *array.Exec, p *plan, s *sink) *pipeline {
-	return &pipeline{root: x, plan: p, sink: s, budget: p.bufferBytes / 4, idle: p.concurrency}
+	return &pipeline{root: x, plan: p, sink: s, budget: p.bufferBytes / 4, idle: p.concurrency, explained: map[string]bool{}}
 }
 
 // submitArray compresses a, whose memory x holds.
@@ -92,6 +96,10 @@ func (p *pipeline) submitArray(x *array.Exec, a array.Array, j *job) (uint32, er
 		with = p.plan.coreCompressor()
 	default:
 	}
+	if p.plan.explain != nil && j.kind != kindZoneMap {
+		j.explanation = new(compressor.Explanation)
+		opts.Explanation = j.explanation
+	}
 	j.produce = func() (err error) {
 		if later != nil {
 			defer close(later.ready)
@@ -101,7 +109,7 @@ func (p *pipeline) submitArray(x *array.Exec, a array.Array, j *job) (uint32, er
 			<-earlier.ready
 			maps.Copy(opts.Memory, earlier.memory)
 		}
-		j.tree, err = with.Compress(j.x, a, opts)
+		j.tree, err = p.plan.compress(j.x, with, a, opts)
 		return err
 	}
 	return p.submit(j)
@@ -151,6 +159,9 @@ func (p *pipeline) collect() error {
 	defer j.x.Release()
 	if j.err != nil {
 		return &columnError{j.column.name(), j.err}
+	}
+	if err := p.explain(j); err != nil {
+		return err
 	}
 	return p.sink.add(j)
 }

@@ -25,6 +25,8 @@ type plan struct {
 	// coreCompressor keeps to the core editions.
 	coreCompressor func() *compressor.Compressor
 	stack          []registry.LayoutWriter
+	// portable is nil unless decoders are embedded.
+	portable *portableReaders
 
 	// columns holds what the caller chose for single columns, by pathKey.
 	columns                      map[string]columnChoices
@@ -43,6 +45,9 @@ func newPlan(opts []Option) (*plan, error) {
 	p := &plan{config: c, target: target, compressor: compressor.New(target, c.compact)}
 	if c.verbatim {
 		p.compressor = compressor.Verbatim(target)
+	}
+	if c.sandbox != nil {
+		p.portable = &portableReaders{registry: c.registry, sandbox: c.sandbox, used: map[string]registry.Plugin{}}
 	}
 	p.coreCompressor = sync.OnceValue(p.newCoreCompressor)
 	p.stack, err = p.stackOf(c.layouts)

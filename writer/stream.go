@@ -42,6 +42,9 @@ func NewStream(ctx context.Context, w io.Writer, dt dtype.DType, opts ...Option)
 	if p.sorts {
 		return nil, format.Unsupportedf("sorting a stream")
 	}
+	if p.sandbox != nil {
+		return nil, format.Unsupportedf("writer.EmbedDecoders in a stream")
+	}
 	s := &Stream{p, array.NewExec(ctx, p.limits), w, dt, compressor.Memory{}}
 	if err := safely.Do(func() error { return p.admit(s.x, dt) }); err != nil {
 		return nil, err
@@ -83,7 +86,7 @@ func (s *Stream) compress(x *array.Exec, a array.Array) (*wire.Tree, error) {
 			return nil, errors.Join(err, finishErr)
 		}
 	}
-	return s.plan.compressor.Compress(x, a, compressor.Options{Memory: s.memory})
+	return s.plan.compress(x, s.plan.compressor, a, compressor.Options{Memory: s.memory})
 }
 
 func (s *Stream) send(m container.Message, body [][]byte) error {

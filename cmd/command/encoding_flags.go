@@ -1,7 +1,6 @@
 package command
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,7 +28,7 @@ func encodingFlags(cmd *cobra.Command) optionsFunc[writer.Option] {
 		if noCompress && (*compact || len(*encodings) > 0) {
 			return nil, usagef("--no-compress goes with neither --compact nor --encoding")
 		}
-		options := []writer.Option{writer.Editions(slices.Concat(p.editions, *editions)...)}
+		options := []writer.Option{writer.Editions(p.editionsWith(*editions)...)}
 		if *compact {
 			options = append(options, writer.Compact())
 		}

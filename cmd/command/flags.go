@@ -19,7 +19,9 @@ type flagGroup[Option any] func(cmd *cobra.Command) optionsFunc[Option]
 type optionsFunc[Option any] func(p *pluginSet) ([]Option, error)
 
 // readGroups say how Vortex data is opened. They are given the root command, and declare persistent flags.
-var readGroups = []flagGroup[reader.Option]{}
+var readGroups = []flagGroup[reader.Option]{
+	decoderFlags,
+}
 
 // selectionGroups choose and compute the rows of cat, convert and bench scan.
 var selectionGroups = []flagGroup[reader.ScanOption]{
@@ -29,6 +31,7 @@ var selectionGroups = []flagGroup[reader.ScanOption]{
 // writeGroups say how convert and bench write make a Vortex file.
 var writeGroups = []flagGroup[writer.Option]{
 	encodingFlags,
+	encoderFlags,
 }
 
 // declare adds the flags of all the groups to a command.

@@ -1,11 +1,19 @@
 package command
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
-	"time"
+	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/internal/file/carried"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/plugins/remote"
 	"github.com/vortex/vortex/reader"
@@ -17,53 +25,77 @@ type pluginSet struct {
 	registry *registry.Registry
 	// editions are those that the added plugins bring, which writing enables.
 	editions []string
-	programs []*remote.Program
+	// added are the plugins that are not built in.
+	added   []registry.Plugin
+	sandbox registry.Sandbox
 	// reading opens Vortex data with the registry, as the flags ask.
 	reading []reader.Option
+
+	mu       sync.Mutex
+	programs []*remote.Program
 }
 
-func addPluginFlag(root *cobra.Command) {
-	flags := root.PersistentFlags()
-	flags.StringArray("plugin", nil,
-		"start the plugin program at `PATH`, and enable its editions; PATH@sha256:DIGEST pins it; repeatable")
-	flags.Duration("plugin-timeout", 30*time.Second, "kill a plugin program that takes longer than this to answer")
-}
-
-// loadPlugins returns the built-in plugins, those given to [Main], and those that --plugin names.
+// loadPlugins returns the built-in plugins, those given to [Main], those that the flags name, and those of VORTEX_PLUGINS.
 func loadPlugins(cmd *cobra.Command, linked []registry.Plugin) (*pluginSet, error) {
-	paths, err := cmd.Flags().GetStringArray("plugin")
-	if err != nil {
+	set := &pluginSet{registry: plugins.Default(), sandbox: newSandbox(pluginTimeout(cmd))}
+	if err := set.addAll(cmd, linked); err != nil {
+		set.close()
 		return nil, err
-	}
-	set := &pluginSet{registry: plugins.Default()}
-	for _, plugin := range linked {
-		if err := set.register(plugin); err != nil {
-			return nil, err
-		}
-	}
-	for _, path := range paths {
-		if err := set.add(cmd, path); err != nil {
-			set.close()
-			return nil, err
-		}
 	}
 	return set, nil
 }
 
-func (s *pluginSet) add(cmd *cobra.Command, path string) error {
-	program, err := startPlugin(cmd, path)
-	if err != nil {
-		return err
+func (s *pluginSet) addAll(cmd *cobra.Command, linked []registry.Plugin) error {
+	for _, plugin := range linked {
+		if err := s.register(plugin, useWholly); err != nil {
+			return err
+		}
 	}
-	s.programs = append(s.programs, program)
-	return s.register(program.Plugin())
+	named := namedPlugins(cmd)
+	if len(named.firstArgs) > 0 && cmd.Name() != "check" {
+		return usagef("--plugin-arg goes after the flag that names its program")
+	}
+	for _, choice := range named.choices {
+		plugin, err := s.start(cmd, choice.path, choice.args)
+		if err == nil {
+			err = s.register(plugin, choice.use)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return s.discover(cmd)
 }
 
-func (s *pluginSet) register(plugin registry.Plugin) error {
-	for _, edition := range plugin.Editions {
-		s.editions = append(s.editions, edition.Name)
+func (s *pluginSet) register(plugin registry.Plugin, use pluginUse) error {
+	add := s.registry.Register
+	switch use {
+	case useToRead:
+		plugin.Writers, plugin.Schemes = nil, nil
+	case useInPlace:
+		add = s.registry.Replace
+	default:
 	}
-	return s.registry.Register(plugin)
+	if err := add(plugin); err != nil {
+		return errors.New(strings.Replace(err.Error(), "; Replace takes", "; --replace-plugin takes", 1))
+	}
+	s.added = append(s.added, plugin)
+	for _, edition := range plugin.Editions {
+		if use == useWholly || use == useInPlace {
+			s.editions = append(s.editions, edition.Name)
+		}
+	}
+	return nil
+}
+
+// editionsWith returns the editions that a user names, and those of the plugins in the families of which none is named.
+func (s *pluginSet) editionsWith(named []string) []string {
+	others := slices.DeleteFunc(slices.Clone(s.editions), func(name string) bool { return namesFamily(named, format.Edition{Name: name}) })
+	return append(others, named...)
+}
+
+func namesFamily(names []string, e format.Edition) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return format.Edition{Name: name}.Family() == e.Family() })
 }
 
 func (s *pluginSet) close() {
@@ -72,16 +104,46 @@ func (s *pluginSet) close() {
 	}
 }
 
-// startPlugin starts the program that is named as PATH, or as PATH@sha256:DIGEST.
-func startPlugin(cmd *cobra.Command, name string) (*remote.Program, error) {
-	timeout, err := cmd.Flags().GetDuration("plugin-timeout")
-	if err != nil {
-		return nil, err
-	}
-	opts := []remote.Option{remote.CallTimeout(timeout)}
+// start starts the program or loads the module that is named as PATH, or as PATH@sha256:DIGEST.
+func (s *pluginSet) start(cmd *cobra.Command, name string, args []string) (registry.Plugin, error) {
 	path, digest, pinned := strings.Cut(name, "@sha256:")
+	if strings.EqualFold(filepath.Ext(path), ".wasm") {
+		if len(args) > 0 {
+			return registry.Plugin{}, usagef("a WebAssembly module takes no --plugin-arg")
+		}
+		return s.loadModule(cmd.Context(), path, digest, pinned)
+	}
+	opts := []remote.Option{remote.Args(args...)}
+	if timeout := pluginTimeout(cmd); timeout != 0 {
+		opts = append(opts, remote.CallTimeout(timeout))
+	}
 	if pinned {
 		opts = append(opts, remote.SHA256(digest))
 	}
-	return remote.Start(cmd.Context(), path, opts...)
+	if show, _ := cmd.Flags().GetBool("plugin-stderr"); show {
+		opts = append(opts, remote.Stderr(cmd.ErrOrStderr()))
+	}
+	program, err := remote.Start(cmd.Context(), path, opts...)
+	if err != nil {
+		return registry.Plugin{}, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.programs = append(s.programs, program)
+	return program.Plugin(), nil
+}
+
+func (s *pluginSet) loadModule(ctx context.Context, path, digest string, pinned bool) (registry.Plugin, error) {
+	module, err := os.ReadFile(path)
+	if err != nil {
+		return registry.Plugin{}, err
+	}
+	if got := carried.Digest(module); pinned && !strings.EqualFold(got, digest) {
+		return registry.Plugin{}, fmt.Errorf("%s has SHA-256 %s, not the pinned %q", path, got, digest)
+	}
+	plugin, err := s.sandbox.Load(ctx, module)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return plugin, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vortex/vortex/compat/convert"
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/registry"
 )
@@ -16,7 +17,7 @@ import (
 func (a *app) newPluginsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plugins",
-		Short: "List the IDs, schemes and editions, with the plugin behind each",
+		Short: "List the IDs, schemes, functions, formats and editions, with the plugin behind each",
 		Example: `  vortex plugins
   vortex plugins --plugin ./my-encoding`,
 		Args: arguments(),
@@ -31,15 +32,16 @@ func (a *app) newPluginsCommand() *cobra.Command {
 func listPlugins(out io.Writer, r *registry.Registry) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	gap := ""
+	all := append(r.Plugins(), convert.Options{}.Plugins()...)
 	section := func(heading string, list func(p registry.Plugin, row func(cells ...any))) {
 		fmt.Fprintln(w, gap+heading)
 		gap = "\n"
-		for _, p := range r.Plugins() {
+		for _, p := range all {
 			list(p, func(cells ...any) {
 				for _, cell := range cells {
 					fmt.Fprint(w, cell, "\t")
 				}
-				fmt.Fprintln(w, p.Name)
+				fmt.Fprintln(w, strings.TrimSpace(p.Name+" "+p.Version))
 			})
 		}
 	}
@@ -72,6 +74,19 @@ func listPlugins(out io.Writer, r *registry.Registry) error {
 	section("EXTENSION TYPE\tEDITION\tPLUGIN", func(p registry.Plugin, row func(...any)) {
 		for _, ext := range p.ExtTypes {
 			row(ext.ID, editionOf(r, ext.ID))
+		}
+	})
+	section("FUNCTION\tPLUGIN", func(p registry.Plugin, row func(...any)) {
+		for _, f := range p.Functions {
+			row(f.Name)
+		}
+	})
+	section("FILE FORMAT\tUSE\tPLUGIN", func(p registry.Plugin, row func(...any)) {
+		for _, f := range p.FormatReaders {
+			row(f.Name, "read")
+		}
+		for _, f := range p.FormatWriters {
+			row(f.Name, "write")
 		}
 	})
 	section("EDITION\tOLDEST READER\tPLUGIN", func(p registry.Plugin, row func(...any)) {

@@ -6,31 +6,34 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vortex/vortex/compat/convert"
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/plugins/plugintest"
 	"github.com/vortex/vortex/registry"
 )
 
 func (a *app) newPluginsCheckCommand() *cobra.Command {
 	var seed uint64
+	var samples []string
 	cmd := &cobra.Command{
 		Use:   "check PATH",
-		Short: "Check that a plugin program keeps the contracts",
-		Long: `Check that a plugin program keeps the contracts.
+		Short: "Check that a plugin program or a .wasm module keeps the contracts",
+		Long: `Check that a plugin program or a .wasm module keeps the contracts.
 
 Each of its schemes is offered arrays of many shapes. The values must come back bit for bit,
 equal input must give equal bytes, and damaged nodes must be refused without a crash or a hang.`,
 		Example: "  vortex plugins check ./my-encoding",
 		Args:    arguments("PATH"),
 		RunE: a.action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
-			program, err := startPlugin(cmd, args[0])
+			plugin, err := p.start(cmd, args[0], namedPlugins(cmd).firstArgs)
 			if err != nil {
 				return err
 			}
-			defer program.Close()
-			plugin := program.Plugin()
-			opts := plugintest.Options{Seed: seed}
-			for _, other := range p.programs {
-				opts.With = append(opts.With, other.Plugin())
+			opts := plugintest.Options{Seed: seed, With: p.added}
+			if opts.Samples, err = readSamples(cmd, p, plugin, samples); err != nil {
+				return err
 			}
 			report, err := plugintest.Check(cmd.Context(), plugin, opts)
 			if err != nil {
@@ -41,6 +44,7 @@ equal input must give equal bytes, and damaged nodes must be refused without a c
 		}),
 	}
 	cmd.Flags().Uint64Var(&seed, "seed", 0, "vary the arrays and the damage")
+	cmd.Flags().StringArrayVar(&samples, "sample", nil, "also offer the plugin the columns of a `FILE` of any format; repeatable")
 	return cmd
 }
 
@@ -49,7 +53,55 @@ func printCheck(w io.Writer, plugin registry.Plugin, report plugintest.Report) {
 		fmt.Fprintf(w, "scheme %s encoded %d arrays\n", scheme.Name, report.Encoded[scheme.Name])
 	}
 	for _, id := range report.Unread {
-		fmt.Fprintf(w, "not checked: the reader of %s, which no scheme wrote\n", id)
+		fmt.Fprintf(w, "not checked: %s, which no array reached\n", id)
+	}
+	for _, warning := range report.Warnings {
+		fmt.Fprintln(w, "warning:", warning)
 	}
 	fmt.Fprintf(w, "ok: plugin %s passed with %d arrays and %d damaged copies\n", plugin.Name, report.Arrays, report.Damaged)
+}
+
+// sampleRows is the most rows that are taken from a file.
+const sampleRows = 5000
+
+// readSamples returns the first rows of each column of some files, which may need the plugin to be read.
+func readSamples(cmd *cobra.Command, p *pluginSet, plugin registry.Plugin, locations []string) (samples []array.Array, _ error) {
+	if err := p.registry.Replace(plugin); err != nil {
+		return nil, err
+	}
+	for _, location := range locations {
+		batch, err := firstBatch(cmd, p, location)
+		if err != nil {
+			return nil, err
+		}
+		if table, ok := batch.(*array.Struct); ok {
+			samples = append(samples, table.Fields()...)
+		} else {
+			samples = append(samples, batch)
+		}
+	}
+	return samples, nil
+}
+
+func firstBatch(cmd *cobra.Command, p *pluginSet, location string) (array.Array, error) {
+	in := &inputs{locations: []string{location}, options: convert.Options{Registry: p.registry, Read: p.reading}}
+	f, _ := in.options.FormatOf(shown(location))
+	in.formats = []convert.Format{f}
+	input, err := in.open(cmd.Context())
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close()
+	x := array.NewExec(cmd.Context(), format.Limits{})
+	for batch, err := range input.Batches(cmd.Context()) {
+		if err != nil {
+			return nil, err
+		}
+		copied := builder.NewCopying(x, batch.DType())
+		if err := copied.AppendArray(array.Select(batch, array.Range(0, min(batch.Len(), sampleRows)))); err != nil {
+			return nil, err
+		}
+		return copied.Finish()
+	}
+	return nil, fmt.Errorf("%s has no rows", shown(location))
 }

@@ -22,7 +22,9 @@ import (
 	"github.com/vortex/vortex/writer"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"vortex": func() { Main() }}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"vortex": func() { Main() }, "serve-plugin": servePlugin})
+}
 
 func TestScripts(t *testing.T) { runScripts(t, "script", "../../fixtures") }
 
@@ -39,7 +41,7 @@ func runScripts(t *testing.T, folder, data string) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"fails": failsWith(exitFailure), "misused": failsWith(exitUsage),
-			"flip": flip, "halve": halve, "endless": endless, "await": await, "absent": absent, "unheard": unheard,
+			"program": program, "flip": flip, "halve": halve, "endless": endless, "await": await, "absent": absent, "unheard": unheard,
 		},
 	})
 }

@@ -48,7 +48,7 @@ func (s *Summary) factsText() string {
 	for _, column := range s.Encrypted {
 		facts = append(facts, []string{"encrypted", fmt.Sprintf("%s, under key %q", strings.Join(column.Path, "."), column.KeyID)})
 	}
-	return align(slices.Concat(facts, listFact("layouts", s.LayoutIDs), listFact("wire IDs", s.WireIDs), listFact("metadata", s.MetadataKeys)), false, false)
+	return align(slices.Concat(facts, s.pluginFacts(), listFact("layouts", s.LayoutIDs), listFact("wire IDs", s.WireIDs), listFact("metadata", s.MetadataKeys)), false, false)
 }
 
 // listFact spreads a list over as many lines as it needs.

@@ -35,6 +35,9 @@ type Summary struct {
 	LayoutIDs []format.LayoutID `json:"layout_ids"`
 	ExtIDs    []format.ExtID    `json:"extension_ids"`
 	Needs
+	// Plugins are those that the file says it needs, and Decoders the modules that it carries.
+	Plugins  []Plugin  `json:"plugins,omitempty"`
+	Decoders []Decoder `json:"decoders,omitempty"`
 }
 
 // Column says what a column takes. A file whose dtype is not a struct has one, named "value".
@@ -75,6 +78,7 @@ func newSummary(dt dtype.DType) *Summary {
 
 // addFile adds all but the columns.
 func (s *Summary) addFile(file *reader.File, c *census) {
+	s.addPlugins(file)
 	s.Rows += file.NumRows()
 	s.Bytes += file.Size()
 	s.Checksums = s.Checksums && file.HasChecksums()

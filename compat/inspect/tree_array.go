@@ -94,7 +94,7 @@ type recorder struct {
 }
 
 func newRecorder(file *reader.File) *recorder {
-	return &recorder{Resolver: file.Registry(), origins: map[array.Array]*origin{}, current: new(origin)}
+	return &recorder{Resolver: file, origins: map[array.Array]*origin{}, current: new(origin)}
 }
 
 func (r *recorder) ArrayReader(id format.WireID) (wire.ReadFunc, error) {

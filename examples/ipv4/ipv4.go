@@ -1,4 +1,4 @@
-// Package ipv4 is a whole extension type in one file: Internet addresses, stored as u32.
+// Package ipv4 is a whole extension type, with a function: Internet addresses, stored as u32.
 package ipv4
 
 import (
@@ -9,19 +9,22 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/registry"
 )
 
 const id = "example.ipv4"
 
-// Plugin returns the reader of the type, and the edition.
+// Plugin returns the reader of the type, a function of it, and the edition.
 func Plugin() registry.Plugin {
 	read := func([]byte, dtype.DType) (dtype.ExtType, error) { return ipv4{}, nil }
 	return registry.Plugin{
-		Name:     "ipv4",
-		ExtTypes: []registry.ExtType{{ID: id, Read: read}},
-		Editions: []format.Edition{{Name: "net2026.12.0", ExtTypes: []format.ExtID{id}}},
+		Name:      "ipv4",
+		Version:   "1.0",
+		ExtTypes:  []registry.ExtType{{ID: id, Read: read}},
+		Functions: []expr.Function{{Name: "is_private", Bind: bindIsPrivate}},
+		Editions:  []format.Edition{{Name: "net2026.12.0", ExtTypes: []format.ExtID{id}}},
 	}
 }
 
@@ -38,10 +41,23 @@ func (ipv4) String() string       { return "ipv4" }
 func (ipv4) FormatValue(storage scalar.Scalar) string { return Address(storage.Bits()).String() }
 
 // ParseValue makes the type a [scalar.Parser].
-func (ipv4) ParseValue(text string) (scalar.Scalar, error) {
+func (t ipv4) ParseValue(text string) (scalar.Scalar, error) {
 	address, err := netip.ParseAddr(text)
-	if err != nil || !address.Is4() {
+	if err != nil {
 		return scalar.Scalar{}, errors.New("write it as 192.0.2.1")
+	}
+	return t.FromGo(address)
+}
+
+// ToGo and FromGo make the type a [scalar.GoValuer], whose Go values are those of package netip.
+func (ipv4) ToGo(storage scalar.Scalar) (any, error) {
+	return toAddr(uint32(storage.Bits())), nil
+}
+
+func (ipv4) FromGo(v any) (scalar.Scalar, error) {
+	address, _ := v.(netip.Addr)
+	if !address.Is4() {
+		return scalar.Scalar{}, format.Invalidf("%v is not an address of version 4", v)
 	}
 	return scalar.Of(binary.BigEndian.Uint32(address.AsSlice())), nil
 }

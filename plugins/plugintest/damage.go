@@ -1,13 +1,11 @@
 package plugintest
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 
-	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
@@ -25,7 +23,7 @@ type victim struct {
 	dtypes []dtype.DType
 }
 
-// checkDamage reads damaged copies of t. Any values and any error will do, but for a panic.
+// checkDamage reads damaged copies of t. Any values and any error of a kind will do, but for a panic.
 func (c *checker) checkDamage(t *wire.Tree, dt dtype.DType, n int) error {
 	// The first arrays get the most, so that a plugin with few inputs is damaged enough.
 	rounds, own, dtypes := 12+300/c.report.Arrays, c.ownIDs(), trial.DTypes(c.registry)
@@ -49,7 +47,7 @@ func (c *checker) checkDamage(t *wire.Tree, dt dtype.DType, n int) error {
 			}
 			return trial.Exercise(x, a)
 		})
-		if errors.Is(err, format.ErrPlugin) {
+		if err := trial.Breach(err); err != nil {
 			return fmt.Errorf("after damage to %s (%s): %w", node.ID, damage, err)
 		}
 	}

@@ -3,12 +3,9 @@ package plugintest
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/compute"
-	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/internal/kernel"
 )
 
@@ -121,59 +118,6 @@ func (c *checker) checkMatch(x *array.Exec, a array.Array, rows array.Rows, want
 		}
 	}
 	return nil
-}
-
-type predicate struct {
-	name string
-	test *array.Predicate
-}
-
-// predicates returns tests against some of the values, and against constants that may be absent.
-func (c *checker) predicates(x *array.Exec, values array.Array) (list []predicate, err error) {
-	dt := values.DType().Storage()
-	var constants [3]scalar.Scalar
-	for i := range constants {
-		s, err := array.ScalarAt(x, values, c.rng.IntN(values.Len()))
-		if err != nil {
-			return nil, err
-		}
-		if constants[i] = s; s.IsNull() {
-			constants[i] = scalar.Zero(values.DType())
-		}
-	}
-	a, b := constants[0], constants[1]
-	absent := scalar.Zero(values.DType())
-	if values.DType().Kind() == dtype.KindPrimitive {
-		absent = scalar.FromBits(dt, []uint64{a.Bits() + 1, a.Bits() - 1, c.rng.Uint64(), 0}[c.rng.IntN(4)])
-	}
-	if absent.IsNull() {
-		return nil, nil
-	}
-	list = []predicate{
-		{fmt.Sprint("= ", a), array.In(a)},
-		{fmt.Sprint("= ", absent), array.In(absent)},
-		{fmt.Sprint("in ", constants), array.In(constants[:]...)},
-	}
-	if values.DType().Ordered() {
-		list = append(list,
-			predicate{fmt.Sprint("< ", a), array.Between(array.Bound{}, array.Bound{Value: a, Open: true})},
-			predicate{fmt.Sprint("> ", absent), array.Between(array.Bound{Value: absent, Open: true}, array.Bound{})},
-			predicate{fmt.Sprint("from ", a, " to ", b), array.Between(array.Bound{Value: a}, array.Bound{Value: b})})
-	}
-	if values.DType().Kind() != dtype.KindUTF8 {
-		return list, nil
-	}
-	runes, escape := []rune(b.Text()), strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace
-	cut := c.rng.IntN(len(runes) + 1)
-	head, middle := escape(string(runes[:cut])), escape(string(runes[cut/2:cut]))
-	for _, pattern := range []string{head + "%", "%" + middle + "%", "_%" + middle} {
-		test, err := array.Like(pattern)
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, predicate{fmt.Sprintf("like %q", pattern), test})
-	}
-	return list, nil
 }
 
 func checkMinMax(x *array.Exec, a array.Array, want *model) error {

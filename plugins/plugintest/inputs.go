@@ -2,9 +2,9 @@ package plugintest
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -14,7 +14,6 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/file/compressor"
-	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/internal/support/safely"
 	"github.com/vortex/vortex/plugins/internal/trial"
 	"github.com/vortex/vortex/registry"
@@ -55,7 +54,8 @@ func (c *checker) checkGenerated(seed uint64) {
 	for _, dt := range dtypes {
 		memory := map[bool]compressor.Memory{false: {}, true: {}}
 		for recipe := range trial.Recipes(dt, seed) {
-			if turn++; turn%stride != 0 {
+			turn++
+			if turn%stride != 0 {
 				continue
 			}
 			c.guard(recipe.String(), func(x *array.Exec) error {
@@ -93,9 +93,17 @@ func (c *checker) writes(e array.Encoding) bool {
 }
 
 func (c *checker) checkGiven(opts Options) {
-	for i, sample := range opts.Samples {
+	samples := slices.Clone(opts.Samples)
+	c.guard("its types", func(*array.Exec) error {
+		samples = append(samples, c.typeSamples(c.x.Fork())...)
+		return nil
+	})
+	for i, sample := range samples {
 		c.guard(fmt.Sprint("sample ", i), func(x *array.Exec) error {
 			if err := c.checkExtType(sample.DType()); err != nil {
+				return err
+			}
+			if err := c.checkConversions(x, sample); err != nil {
 				return err
 			}
 			if err := c.checkVerbatim(x, sample); err != nil || sample.Len() == 0 {
@@ -105,7 +113,10 @@ func (c *checker) checkGiven(opts Options) {
 			if err != nil {
 				return err
 			}
-			return c.checkSchemes(x, a, compressor.Memory{})
+			if err := c.checkSchemes(x, a, compressor.Memory{}); err != nil {
+				return err
+			}
+			return c.checkVariations(x, a)
 		})
 	}
 	for i, stored := range opts.Stored {
@@ -136,70 +147,11 @@ func (c *checker) checkVerbatim(x *array.Exec, a array.Array) error {
 	return c.checkTree(x, tree, want)
 }
 
-// checkSchemes offers a to each scheme. Memory is what they left for earlier arrays of its dtype.
-func (c *checker) checkSchemes(x *array.Exec, a array.Array, memory compressor.Memory) error {
-	for _, s := range c.plugin.Schemes {
-		if !s.Accepts(a.DType()) {
-			continue
-		}
-		if err := c.checkScheme(x, s, a, memory); err != nil {
-			return fmt.Errorf("with scheme %s: %w", s.Name, err)
-		}
-	}
-	return nil
-}
-
-var errDeclined = errors.New("the scheme declined")
-
-func (c *checker) checkScheme(x *array.Exec, s registry.Scheme, a array.Array, memory compressor.Memory) error {
-	var encoded array.Array
-	spy := s
-	spy.Encode = func(x *array.Exec, in *registry.Input) (_ array.Array, err error) {
-		if s.Estimate != nil {
-			if size, err := s.Estimate(x, in); err != nil {
-				return nil, err
-			} else if size < 0 && size != registry.Skip && size != registry.Sample {
-				return nil, fmt.Errorf("the estimate is %d", size)
-			}
-		}
-		if encoded, err = s.Encode(x, in); encoded == nil && err == nil {
-			err = errDeclined
-		}
-		return encoded, err
-	}
-	// The children stay plain, or are compressed as in a default file, or as in a compact one.
-	children := compressor.Verbatim(c.target)
-	if turn := c.report.Encoded[s.Name] % 6; turn%2 == 1 {
-		children = compressor.New(c.target, turn == 5)
-	}
-	var after compressor.Memory
-	tree, err := c.writeTwice(x, func(x *array.Exec) (*wire.Tree, error) {
-		after = maps.Clone(memory)
-		return children.Compress(x, a, compressor.Options{Forced: &spy, Memory: after})
-	})
-	if errors.Is(err, errDeclined) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	maps.Copy(memory, after)
-	c.report.Encoded[s.Name]++
-	want, err := newModel(x, a)
-	if err != nil {
-		return err
-	}
-	if err := c.checkArray(encoded, want); err != nil {
-		return fmt.Errorf("before it is written: %w", err)
-	}
-	return c.checkTree(x, tree, want)
-}
-
 // writeTwice returns the tree that write makes, having checked that its bytes do not
 // depend on what the recycled memory held.
 func (c *checker) writeTwice(x *array.Exec, write func(*array.Exec) (*wire.Tree, error)) (tree *wire.Tree, err error) {
 	var segments [2]segment
-	for i, dirt := range []byte{0xa5, 0x5a} {
-		c.soil(dirt)
+	for i := range segments {
 		if tree, err = write(x); err != nil {
 			return nil, err
 		}
@@ -211,16 +163,6 @@ func (c *checker) writeTwice(x *array.Exec, write func(*array.Exec) (*wire.Tree,
 		return nil, errors.New("equal input gave different bytes: look for memory from Exec that is not overwritten, such as padding")
 	}
 	return tree, nil
-}
-
-// soil fills the memory that the next Exec is likely to get.
-func (c *checker) soil(dirt byte) {
-	x := c.x.Fork()
-	defer x.Release()
-	for size := 1 << 10; size <= 32<<10; size += size / 12 {
-		b, _ := x.Alloc(size, 1) // far below the limit
-		kernel.Fill(b, []byte{dirt})
-	}
 }
 
 // segment is a tree as a file holds it.
@@ -240,27 +182,33 @@ func store(t *wire.Tree) (s segment, err error) {
 	return s, err
 }
 
-func (c *checker) reread(x *array.Exec, t *wire.Tree, want *model) (array.Array, error) {
+// reread returns the array that the bytes of t are read into, and a check that they are still as they were.
+func (c *checker) reread(x *array.Exec, t *wire.Tree, want *model) (_ array.Array, intact func() error, _ error) {
 	s, err := store(t)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	before := bytes.Clone(s.bytes)
 	if t, err = wire.DecodeTree(s.bytes, s.ids, x.Limits()); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return wire.Read(x, c.registry, t, want.array.DType(), want.array.Len())
+	a, err := wire.Read(x, c.registry, t, want.array.DType(), want.array.Len())
+	return a, func() error {
+		if !bytes.Equal(before, s.bytes) {
+			return errors.New("it wrote into the node's bytes, which may be a mapped file, and are shared with other reads")
+		}
+		return nil
+	}, err
 }
 
 // checkTree checks the array that the bytes of t are read into, its copies, and damage to t.
 func (c *checker) checkTree(x *array.Exec, t *wire.Tree, want *model) error {
 	c.report.Arrays++
 	t.Walk(func(node *wire.Tree) { c.seen[string(node.ID)] = true })
-	a, err := c.reread(x, t, want)
+	a, intact, err := c.reread(x, t, want)
 	if err == nil {
-		err = c.checkConcurrently(a, want)
-	}
-	if err == nil {
-		err = c.checkArray(a, want)
+		err = cmp.Or(c.checkConcurrently(a, want), c.checkArray(a, want))
+		err = cmp.Or(intact(), err)
 	}
 	if err != nil {
 		return fmt.Errorf("read from its bytes: %w", err)
@@ -285,7 +233,7 @@ func (c *checker) checkCopy(x *array.Exec, a array.Array, want *model) error {
 	if err != nil {
 		return err
 	}
-	if a, err = c.reread(x, t, want); err != nil {
+	if a, _, err = c.reread(x, t, want); err != nil {
 		return err
 	}
 	return want.compare(x, a)

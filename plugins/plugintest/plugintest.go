@@ -9,8 +9,9 @@
 //   - the values come back, from the array, from its bytes, from a copy of those and from a file;
 //   - ranges, masks and positions give the same values, from several goroutines;
 //   - each optional interface agrees with the values;
-//   - equal input gives equal bytes;
-//   - damaged metadata, buffers, children, dtypes and lengths cause no panic and no hang.
+//   - equal input gives equal bytes, whatever recycled memory held, and no input or stored byte is changed;
+//   - an estimate is within a factor of eight, and rows past 65,535 come back;
+//   - damaged metadata, buffers, children, dtypes and lengths cause no panic, no hang, and no error of no kind.
 //
 // Each layout stage writes such arrays to files, which are read whole, in part and with a node
 // damaged. A child that it says holds the same values has to. Filters have to pass the same rows with and
@@ -21,13 +22,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/internal/support/pool"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/registry"
 )
@@ -57,8 +58,11 @@ type Report struct {
 	Arrays, Damaged int
 	// Encoded counts the arrays that each scheme encoded.
 	Encoded map[string]int
-	// Unread lists the IDs of encodings, layouts and extension types whose readers nothing reached.
+	// Unread lists the IDs of encodings, layouts and extension types whose readers nothing reached,
+	// and the functions that nothing called.
 	Unread []string
+	// Warnings are of what works but is unwise: IDs that are declared only in part, and reserved names.
+	Warnings []string
 }
 
 // T is the part of [testing.TB] that [Run] uses.
@@ -71,7 +75,13 @@ type T interface {
 // Run fails the test unless p passes [Check] with the given samples.
 func Run(t T, p registry.Plugin, samples ...array.Array) {
 	t.Helper()
-	if _, err := Check(t.Context(), p, Options{Samples: samples}); err != nil {
+	report, err := Check(t.Context(), p, Options{Samples: samples})
+	if logger, ok := t.(interface{ Log(args ...any) }); ok {
+		for _, warning := range report.Warnings {
+			logger.Log("warning:", warning)
+		}
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -80,6 +90,7 @@ func Run(t T, p registry.Plugin, samples ...array.Array) {
 // enables every edition, and checks it. The error lists the first few failures, each
 // with its input. A scheme that encodes nothing is a failure, and so is a plugin that no array reaches.
 func Check(ctx context.Context, p registry.Plugin, opts Options) (Report, error) {
+	defer pool.Poison()()
 	r := plugins.Default()
 	if err := r.Replace(append(slices.Clip(opts.With), p)...); err != nil {
 		return Report{}, err
@@ -94,11 +105,15 @@ func Check(ctx context.Context, p registry.Plugin, opts Options) (Report, error)
 	}
 	c := &checker{
 		x: array.NewExec(ctx, format.Limits{}), plugin: p, registry: r, editions: editions, target: target,
-		rng: rand.New(rand.NewPCG(opts.Seed, 0)), seen: map[string]bool{}, report: Report{Encoded: map[string]int{}},
+		rng: rand.New(rand.NewPCG(opts.Seed, 0)), seen: map[string]bool{}, varied: map[string]variety{},
+		report: Report{Encoded: map[string]int{}},
 	}
 	c.checkDeclarations()
 	c.checkGenerated(opts.Seed)
 	c.checkGiven(opts)
+	c.checkAlphabets()
+	c.checkLong()
+	c.checkFunctions(opts)
 	c.checkStages(opts)
 	c.checkIndexes(opts)
 	if c.hung {
@@ -119,7 +134,8 @@ type checker struct {
 	target   *registry.Target
 	rng      *rand.Rand
 
-	seen     map[string]bool // IDs of any kind
+	seen     map[string]bool    // IDs of any kind
+	varied   map[string]variety // by scheme
 	report   Report
 	failures []error
 	hung     bool
@@ -156,25 +172,6 @@ func (c *checker) ownIDs() map[format.WireID]bool {
 	return ids
 }
 
-func (c *checker) checkDeclarations() {
-	needed := map[format.WireID]bool{}
-	for _, w := range c.plugin.Writers {
-		for _, id := range w.IDs {
-			needed[id] = true
-		}
-	}
-	for _, s := range c.plugin.Schemes {
-		for _, id := range s.IDs {
-			needed[id] = true
-		}
-	}
-	for _, id := range slices.Sorted(maps.Keys(needed)) {
-		if err := registry.Require(c.target, id); err != nil {
-			c.failures = append(c.failures, err)
-		}
-	}
-}
-
 func (c *checker) checkCoverage() {
 	var ids []string
 	for _, r := range c.plugin.Readers {
@@ -186,16 +183,18 @@ func (c *checker) checkCoverage() {
 	for _, t := range c.plugin.ExtTypes {
 		ids = append(ids, string(t.ID))
 	}
-	c.report.Unread = slices.DeleteFunc(ids, func(id string) bool { return c.seen[id] })
+	c.report.Unread = append(slices.DeleteFunc(ids, func(id string) bool { return c.seen[id] }), c.report.Unread...)
 	if len(c.failures) > 0 {
 		return
 	}
 	for _, s := range c.plugin.Schemes {
 		if c.report.Encoded[s.Name] == 0 {
 			c.failf("scheme %s encoded none of the arrays: pass samples that suit it", s.Name)
+		} else if c.varied[s.Name].count == 0 {
+			c.failf("scheme %s encoded only nulls, zeros and empty values: pass samples that suit it", s.Name)
 		}
 	}
-	if len(c.failures) == 0 && c.report.Arrays == 0 {
+	if len(c.failures) == 0 && c.report.Arrays == 0 && len(c.plugin.Functions) == 0 {
 		c.failf("no array reached the plugin: pass samples or stored nodes")
 	}
 }

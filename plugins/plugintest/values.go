@@ -1,13 +1,13 @@
 package plugintest
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"sync"
 
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/format/scalar"
+	"github.com/vortex/vortex/format/builder"
+	"github.com/vortex/vortex/internal/query/sameness"
 	"github.com/vortex/vortex/internal/support/safely"
 )
 
@@ -21,6 +21,19 @@ func newModel(x *array.Exec, a array.Array) (*model, error) {
 	return &model{decoded}, err
 }
 
+// copiedModel shares no memory with a, so it shows whether that has been changed.
+func copiedModel(x *array.Exec, a array.Array) (*model, error) {
+	b := builder.NewCopying(x, a.DType())
+	if err := b.AppendArray(a); err != nil {
+		return nil, err
+	}
+	copied, err := b.Finish()
+	if err != nil {
+		return nil, err
+	}
+	return newModel(x, copied)
+}
+
 func (m *model) pick(rows array.Rows) *model { return &model{array.Select(m.array, rows)} }
 
 // compare reports the first row of a that differs from the model. Floats compare by their bits.
@@ -28,51 +41,7 @@ func (m *model) compare(x *array.Exec, a array.Array) error {
 	if a.Len() != m.array.Len() || !a.DType().Equal(m.array.DType()) {
 		return fmt.Errorf("got %d rows of %s, want %d of %s", a.Len(), a.DType(), m.array.Len(), m.array.DType())
 	}
-	got, err := array.DecodeAll(x, a)
-	if err != nil {
-		return err
-	}
-	want, err := array.DecodeAll(x, m.array)
-	if err != nil || plainlyEqual(got, want) {
-		return err
-	}
-	var values [2][]scalar.Scalar
-	for i, a := range []array.Array{got, want} {
-		if values[i], err = array.Scalars(x, a); err != nil {
-			return err
-		}
-	}
-	for row, v := range values[0] {
-		if !v.Identical(values[1][row]) {
-			return fmt.Errorf("value %d is %.80s, want %.80s", row, v, values[1][row])
-		}
-	}
-	return nil
-}
-
-// plainlyEqual spares the common arrays the cost of scalars. False means that it cannot tell.
-func plainlyEqual(got, want array.Array) bool {
-	switch got := got.(type) {
-	case array.Fixed:
-		want, ok := want.(array.Fixed)
-		width := got.DType().Width()
-		return ok && allRows(got.Len(), got.Validity(), want.Validity(), func(i int) bool {
-			return bytes.Equal(got.Data()[i*width:][:width], want.Data()[i*width:][:width])
-		})
-	case *array.Bytes:
-		want, ok := want.(*array.Bytes)
-		return ok && allRows(got.Len(), got.Validity(), want.Validity(), func(i int) bool { return bytes.Equal(got.At(i), want.At(i)) })
-	}
-	return false
-}
-
-func allRows(n int, a, b array.Validity, equal func(row int) bool) bool {
-	for row := range n {
-		if a.IsValid(row) != b.IsValid(row) || a.IsValid(row) && !equal(row) {
-			return false
-		}
-	}
-	return true
+	return sameness.Compare(x, a, m.array)
 }
 
 // selections returns rows of each form among n: ranges, masks and positions.
@@ -155,6 +124,5 @@ func (c *checker) checkConcurrently(a array.Array, want *model) error {
 		})
 	}
 	wg.Wait()
-	c.soil(0xee)
 	return cmp.Or(errs[:]...)
 }

@@ -25,7 +25,7 @@ import (
 const protoPackage, encodingService = "vortex.plugin.v1.", "Encoding"
 
 // streams are the methods that go back and forth.
-var streams = []string{"Decode"}
+var streams = []string{"Decode", "Formats/Read", "Formats/Write"}
 
 // refusals are the errors that a program may give without being at fault, by their status.
 var refusals = map[codes.Code]error{
@@ -51,8 +51,8 @@ func (d death) Unwrap() error { return d.error }
 // An exchange is a call that is under way.
 type exchange interface {
 	// ask sends a message, which may be a [transport.Lent], and parses the answer into
-	// reply, whose bytes belong to the call's Exec.
-	ask(request any, reply proto.Message) error
+	// reply, whose bytes belong to x.
+	ask(x *array.Exec, request any, reply proto.Message) error
 	end()
 }
 
@@ -96,7 +96,7 @@ func (c *call) end() {
 	c.cancel()
 }
 
-func (c *call) ask(request any, reply proto.Message) error {
+func (c *call) ask(x *array.Exec, request any, reply proto.Message) error {
 	var frame transport.Frame
 	err := c.timed(func() error {
 		// EOF means that the stream has ended, and RecvMsg says why.
@@ -108,7 +108,7 @@ func (c *call) ask(request any, reply proto.Message) error {
 	if err != nil {
 		return err
 	}
-	return foreign.BadReply(c.process.path, c.method, frame.Parse(c.x, reply))
+	return foreign.BadReply(c.process.path, c.method, frame.Parse(x, reply))
 }
 
 // timed runs one step of the call under the deadline, and says what its error means.

@@ -26,8 +26,10 @@ type client struct {
 // plugin returns all that the program offers.
 func (c *client) plugin(readBack bool) registry.Plugin {
 	p := foreign.Plugin(c.path, encodingsOf(c.description), c, readBack)
+	p.Portable = c.description.GetPortable()
 	c.addTypes(&p)
 	c.addFunctions(&p)
+	c.addFormats(&p)
 	return p
 }
 
@@ -56,7 +58,7 @@ func (c *client) call(x *array.Exec, method string, run func(exchange) error) (e
 
 // once makes a call of one request and one reply.
 func (c *client) once(x *array.Exec, method string, request any, reply proto.Message) error {
-	return c.call(x, method, func(e exchange) error { return e.ask(request, reply) })
+	return c.call(x, method, func(e exchange) error { return e.ask(x, request, reply) })
 }
 
 // withValues is once for a request that holds values.

@@ -67,7 +67,7 @@ func (c *client) Decode(x *array.Exec, s *foreign.Stored) (array.Array, error) {
 	var reply *pb.DecodeReply
 	err = c.call(x, "Decode", func(e exchange) error {
 		reply = &pb.DecodeReply{}
-		err := e.ask(request, reply)
+		err := e.ask(x, request, reply)
 		for asks := (foreign.Asks{}); err == nil && reply.GetNeed() != nil; {
 			reply, err = c.supply(x, e, s, asks, reply.GetNeed())
 		}
@@ -99,5 +99,5 @@ func (c *client) supply(x *array.Exec, e exchange, s *foreign.Stored, asks forei
 		return nil, err
 	}
 	request, reply := &pb.DecodeRequest{Step: &pb.DecodeRequest_Child{Child: values}}, &pb.DecodeReply{}
-	return reply, e.ask(transport.Lent{Message: request, Owner: scratch}, reply)
+	return reply, e.ask(x, transport.Lent{Message: request, Owner: scratch}, reply)
 }

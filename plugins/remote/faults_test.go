@@ -162,7 +162,7 @@ func TestFaultsInMidWrite(t *testing.T) {
 	for fault, says := range faults {
 		check(fault, says...)
 	}
-	check("lies", "cannot read back what it encoded", "value 1 comes back as")
+	check("lies", "cannot read back what it encoded", "value 1 is ")
 }
 
 func TestRestartsAreBounded(t *testing.T) {

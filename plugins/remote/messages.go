@@ -2,13 +2,16 @@ package remote
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/plugins/internal/arrowipc"
 	"github.com/vortex/vortex/plugins/internal/foreign"
 	"github.com/vortex/vortex/plugins/remote/internal/pb"
+	"github.com/vortex/vortex/registry"
 )
 
 // This file turns the protocol's messages into the module's own types, and back.
@@ -46,6 +49,9 @@ func descriptionMessage(d *foreign.Description) *pb.Description {
 
 func checkDescription(m *pb.Description) error {
 	names := slices.Concat(m.GetTypes(), m.GetFunctions())
+	for _, f := range m.GetFormats() {
+		names = append(append(names, f.GetName()), f.GetExtensions()...)
+	}
 	return cmp.Or(encodingsOf(m).Check(), foreign.CheckNames(names))
 }
 
@@ -77,4 +83,22 @@ func rowsOf(x *array.Exec, m *pb.Rows, n int) (array.Rows, error) {
 		return array.Range(0, n), nil
 	}
 	return foreign.ParseRows(x, m.GetRuns(), n)
+}
+
+func tableMessage(style arrowipc.Style, c *registry.Contents) (*pb.Table, error) {
+	arrowType, err := style.WriteType(c.DType)
+	table := &pb.Table{Type: arrowType}
+	for _, key := range slices.Sorted(maps.Keys(c.Metadata)) {
+		table.Metadata = append(table.Metadata, &pb.Entry{Key: key, Value: c.Metadata[key]})
+	}
+	return table, err
+}
+
+func contentsOf(r *registry.Registry, table *pb.Table) (*registry.Contents, error) {
+	dt, err := arrowipc.ReadType(r, table.GetType())
+	c := &registry.Contents{DType: dt, Metadata: map[string][]byte{}}
+	for _, entry := range table.GetMetadata() {
+		c.Metadata[entry.GetKey()] = slices.Clone(entry.GetValue())
+	}
+	return c, err
 }

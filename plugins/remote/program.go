@@ -77,7 +77,7 @@ func (p *Program) start(ctx context.Context) (*process, *pb.Description, error) 
 	err := started.connect(timed)
 	description := &pb.Description{}
 	if err == nil {
-		const maxDescription = 1 << 20
+		const maxDescription = 16 << 20 // with room for a portable module
 		x := array.NewExec(timed, format.Limits{MaxBatchBytes: maxDescription})
 		err = describe(x, started, description)
 	}
@@ -106,7 +106,7 @@ func describe(x *array.Exec, p *process, description *pb.Description) error {
 		return err
 	}
 	defer e.end()
-	return e.ask(&pb.DescribeRequest{}, description)
+	return e.ask(x, &pb.DescribeRequest{}, description)
 }
 
 // open begins a call, on a new process if the last one has died.

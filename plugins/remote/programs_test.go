@@ -35,8 +35,9 @@ func TestMain(m *testing.M) {
 }
 
 var programs = map[string]func(args []string){
-	"xor":  func([]string) { Serve(xor.Plugin()) },
-	"idle": func([]string) { Serve(idlePlugin(leaveAlone)) },
+	"xor":   func([]string) { Serve(xor.Plugin()) },
+	"kinds": func([]string) { Serve(kindsPlugin()) },
+	"idle":  func([]string) { Serve(idlePlugin(leaveAlone)) },
 	"builtin": func(args []string) {
 		for _, p := range plugins.Default().Plugins() {
 			if p.Name == args[0] {

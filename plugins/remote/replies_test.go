@@ -36,7 +36,7 @@ type script struct {
 
 func (script) end() {}
 
-func (s script) ask(_ any, reply proto.Message) error {
+func (s script) ask(_ *array.Exec, _ any, reply proto.Message) error {
 	frame := transport.FrameOf(s.reply)
 	return foreign.BadReply("script", "it", frame.Parse(s.x, reply))
 }
@@ -196,7 +196,7 @@ func FuzzReplies(f *testing.F) {
 		if _, err := encodeWith(x.Fork(), reply); err != nil {
 			requireKnownKind(t, err)
 		}
-		if d := new(pb.Description); (script{x, reply}).ask(nil, d) == nil && checkDescription(d) == nil {
+		if d := new(pb.Description); (script{x, reply}).ask(x, nil, d) == nil && checkDescription(d) == nil {
 			_, _ = registry.New((&client{description: d}).plugin(false))
 		}
 	})

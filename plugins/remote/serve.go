@@ -83,6 +83,7 @@ func (p served) GRPCServer(_ *goplugin.GRPCBroker, g *grpc.Server) error {
 			"Declare": unary(s.declare), "Print": s.aboutValues(printValues), "Parse": s.aboutValues(parseValues), "Check": s.aboutValues(checkValues),
 		},
 		"Functions": {"Bind": unary(s.bind), "Eval": unary(s.eval)},
+		"Formats":   {"Read": s.readFile, "Write": s.writeFile},
 	} {
 		desc := &grpc.ServiceDesc{ServiceName: protoPackage + service}
 		for name, m := range methods {

@@ -32,6 +32,7 @@ func newServer(p registry.Plugin) (*server, error) {
 		return nil, err
 	}
 	s := &server{encodings, descriptionMessage(&encodings.Description)}
+	s.description.Portable = p.Portable
 	for _, t := range p.ExtTypes {
 		if t.Upgrade != nil {
 			return nil, format.Unsupportedf("the type %s upgrades its storage, which works only in the host's process", t.ID)
@@ -41,6 +42,7 @@ func newServer(p registry.Plugin) (*server, error) {
 	for _, f := range p.Functions {
 		s.description.Functions = append(s.description.Functions, f.Name)
 	}
+	s.describeFormats(p)
 	return s, nil
 }
 

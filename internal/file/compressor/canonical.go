@@ -35,6 +35,8 @@ func allNull(a array.Array) bool {
 	return ok && v.Validity().NullCount() == a.Len()
 }
 
+const unmeasured = math.MaxInt / 2
+
 // plainSize returns about what a canonical array takes as it is. That of a nested one
 // depends on its children, so it counts as the worst until it is measured.
 func plainSize(a array.Array) int {
@@ -55,7 +57,7 @@ func plainSize(a array.Array) int {
 	case *array.Null:
 		return 0
 	}
-	return math.MaxInt / 2
+	return unmeasured
 }
 
 // fillNulls gives each null of a fixed-width array the value before it, or the first

@@ -12,9 +12,10 @@ import (
 
 // candidate is a way to write an array, with the size that it promises.
 type candidate struct {
-	scheme *registry.Scheme // nil for the plain form
-	size   int
-	tree   *wire.Tree // set once the whole array has been encoded this way
+	scheme   *registry.Scheme // nil for the plain form
+	size     int
+	tree     *wire.Tree // set once the whole array has been encoded this way
+	isForced bool
 }
 
 // choose returns the smallest tree among the candidates that are worth trying.
@@ -23,10 +24,11 @@ func (j job) choose(in *registry.Input, skip []string, at place) (*wire.Tree, er
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.size, b.size) })
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(uint(a.size), uint(b.size)) }) // those that declined go last
 	var best *wire.Tree
-	for _, c := range candidates {
-		if best != nil && j.promise(c, in, at) >= best.Size() {
+	for i := range candidates {
+		c := &candidates[i]
+		if c.size < 0 || best != nil && j.promise(*c, in, at) >= best.Size() {
 			continue
 		}
 		if c.tree == nil {
@@ -34,10 +36,14 @@ func (j job) choose(in *registry.Input, skip []string, at place) (*wire.Tree, er
 				return nil, err
 			}
 		}
-		if c.tree != nil && (best == nil || c.tree.Size() < best.Size()) {
+		switch {
+		case c.tree == nil:
+			c.size = registry.Skip
+		case best == nil || c.tree.Size() < best.Size():
 			best = c.tree
 		}
 	}
+	j.judge(in, skip, candidates, best, at)
 	return best, nil
 }
 
@@ -68,7 +74,7 @@ func (j job) try(s *registry.Scheme, in *registry.Input, at place) (*wire.Tree, 
 
 func (j job) candidates(in *registry.Input, skip []string, at place) ([]candidate, error) {
 	candidates := []candidate{{size: plainSize(in.Array)}}
-	sampler := sampler{job: j, whole: in, at: at}
+	sampler, hasRival := sampler{job: j, whole: in, at: at}, false
 	for i := range j.schemes {
 		s := &j.schemes[i]
 		if !s.Accepts(in.Array.DType()) || isSkipped(s, skip) {
@@ -78,15 +84,14 @@ func (j job) candidates(in *registry.Input, skip []string, at place) ([]candidat
 		if err != nil {
 			return nil, err
 		}
-		if c.size < 0 {
-			continue
-		}
+		c.scheme = s
 		candidates = append(candidates, c)
-		if c.size <= tiny {
+		hasRival = hasRival || c.size >= 0
+		if 0 <= c.size && c.size <= tiny {
 			return candidates, nil
 		}
 	}
-	if isNested(in.Array) && len(candidates) > 1 {
+	if isNested(in.Array) && hasRival {
 		var err error
 		candidates[0], err = sampler.measure(nil)
 		return candidates, err

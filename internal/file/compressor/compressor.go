@@ -53,6 +53,8 @@ type Options struct {
 	Memory Memory
 	// Forced, if not nil, encodes the outermost arrays whose dtype it accepts.
 	Forced *registry.Scheme
+	// Explanation, if not nil, is filled in.
+	Explanation *Explanation
 }
 
 // Compress returns the tree of a, which may share memory with a and with x.
@@ -60,14 +62,22 @@ func (c *Compressor) Compress(x *array.Exec, a array.Array, opts Options) (*wire
 	if opts.Memory == nil {
 		opts.Memory = Memory{}
 	}
-	j := job{c, x, opts.Memory}
-	return j.compress(wire.Child{Array: a}, place{forced: opts.Forced})
+	j := job{c, x, opts.Memory, opts.Explanation}
+	if j.explanation != nil {
+		j.explanation.verdicts = map[*wire.Tree][]string{}
+	}
+	t, err := j.compress(wire.Child{Array: a}, place{forced: opts.Forced})
+	if err == nil && j.explanation != nil {
+		j.explanation.finish(a, t)
+	}
+	return t, err
 }
 
 type job struct {
 	*Compressor
-	x      *array.Exec
-	memory Memory
+	x           *array.Exec
+	memory      Memory
+	explanation *Explanation
 }
 
 // place is where an array stands in the tree.
@@ -124,8 +134,11 @@ func (j job) force(in *registry.Input, at place) (*wire.Tree, error) {
 	scheme := at.forced
 	t, err := j.encode(scheme, in, at)
 	switch {
-	case t != nil || err != nil:
-		return t, err
+	case err != nil:
+		return nil, err
+	case t != nil:
+		j.judge(in, nil, []candidate{{scheme: scheme, tree: t, isForced: true}}, t, at)
+		return t, nil
 	case allNull(in.Array):
 		at.forced = nil
 		return j.choose(in, nil, at)

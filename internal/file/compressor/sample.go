@@ -32,7 +32,7 @@ func (s *sampler) measure(scheme *registry.Scheme) (candidate, error) {
 		if t == nil {
 			return candidate{size: registry.Skip}, err
 		}
-		return candidate{scheme, t.Size(), t}, nil
+		return candidate{scheme: scheme, size: t.Size(), tree: t}, nil
 	}
 	at := s.at
 	at.isSample = true

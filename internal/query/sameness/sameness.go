@@ -4,6 +4,7 @@ package sameness
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -26,6 +27,11 @@ func Compare(x *array.Exec, got, want array.Array) error {
 	return err
 }
 
+type difference string
+
+func (d difference) Error() string { return string(d) }
+func (difference) Unwrap() error   { return format.ErrCorrupt }
+
 func compareRows(x *array.Exec, got, want array.Array, start, end int) error {
 	x = x.Fork()
 	defer x.Release()
@@ -36,7 +42,7 @@ func compareRows(x *array.Exec, got, want array.Array, start, end int) error {
 	}
 	for i := range a {
 		if !a[i].Identical(b[i]) {
-			return format.Corruptf("value %d comes back as %.80s, not %.80s", start+i, a[i], b[i])
+			return difference(fmt.Sprintf("value %d is %.80s, want %.80s", start+i, a[i], b[i]))
 		}
 	}
 	return nil

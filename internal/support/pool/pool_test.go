@@ -9,10 +9,10 @@ import (
 
 func TestPoisonOverwritesNewAndFreedMemory(t *testing.T) {
 	defer Poison()()
-	want := bytes.Repeat([]byte{0xdb}, 3000)
-	b := Get(len(want))
-	assert.Equal(t, want, b)
-	clear(b)
-	Put(b)
-	assert.Equal(t, want, b)
+	first, second := Get(3000), Get(3000)
+	assert.Equal(t, bytes.Repeat(first[:1], 3000), first)
+	assert.NotEqual(t, first, second)
+	clear(first)
+	Put(first)
+	assert.NotContains(t, first, byte(0))
 }

@@ -2,7 +2,12 @@ package temporal
 
 import (
 	"errors"
+	"fmt"
 	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/vortex/vortex/format/scalar"
 )
@@ -16,11 +21,14 @@ func (t Type) ParseValue(text string) (scalar.Scalar, error) {
 	case DurationID:
 		keyword = "INTERVAL"
 	}
+	text, cycles := withNearYear(text)
 	literal, err := t.Literal(keyword, text)
 	if err != nil {
 		return scalar.Scalar{}, err
 	}
-	storage, err := scalar.FromRat(t.Storage(), literal.(*big.Rat))
+	cycle := new(big.Rat).Mul(big.NewRat(cycleSeconds, 1), big.NewRat(int64(time.Second), int64(t.unit.Duration())))
+	count := cycle.Add(cycle.Mul(cycle, big.NewRat(cycles, 1)), literal.(*big.Rat))
+	storage, err := scalar.FromRat(t.Storage(), count)
 	if err != nil {
 		return scalar.Scalar{}, err
 	}
@@ -28,4 +36,17 @@ func (t Type) ParseValue(text string) (scalar.Scalar, error) {
 		return scalar.Scalar{}, errors.New("a date has no time of day")
 	}
 	return storage, nil
+}
+
+var signedYear = regexp.MustCompile(`^[+-]\d{4,15}-`)
+
+// withNearYear moves a date whose year has a sign into the years that package time reads, and says by how many cycles of the calendar.
+func withNearYear(text string) (_ string, cycles int64) {
+	spelled := strings.TrimSuffix(signedYear.FindString(text), "-")
+	year, err := strconv.ParseInt(spelled, 10, 64)
+	if err != nil {
+		return text, 0
+	}
+	near := 2000 + year%cycleYears
+	return fmt.Sprint(near, text[len(spelled):]), (year - near) / cycleYears
 }

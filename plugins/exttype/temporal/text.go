@@ -12,6 +12,9 @@ import (
 
 const secondsPerDay = int64(day / time.Second)
 
+// The calendar repeats every 400 years, which brings any count within time.Time's range.
+const cycleYears, cycleSeconds = 400, 146097 * secondsPerDay
+
 // FormatValue implements [scalar.Formatter]. Dates and times print in ISO 8601, with
 // as many digits of a second as they need, and durations as Go prints them. A zoned
 // timestamp prints in its zone, or in UTC if this machine does not know the zone.
@@ -23,8 +26,7 @@ func (t Type) FormatValue(storage scalar.Scalar) string {
 		}
 		return strconv.FormatInt(count, 10) + t.unit.String()
 	}
-	// The calendar repeats every 400 years, which brings any count within time.Time's range.
-	const cycleYears, cycleSeconds, plainCycles = 400, 146097 * secondsPerDay, 25
+	const plainCycles = 25
 	seconds, nanoseconds := t.split(count)
 	var cycles int64
 	if c := seconds / cycleSeconds; max(c, -c) > plainCycles {

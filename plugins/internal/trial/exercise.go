@@ -1,7 +1,10 @@
 package trial
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -21,7 +24,7 @@ func Exercise(x *array.Exec, a array.Array) (broken error) {
 	try := func(call func(x *array.Exec) error) {
 		x := x.Fork()
 		defer x.Release()
-		if err := call(x); errors.Is(err, format.ErrPlugin) {
+		if err := Breach(call(x)); err != nil {
 			broken = err
 		}
 	}
@@ -53,6 +56,18 @@ func Exercise(x *array.Exec, a array.Array) (broken error) {
 		})
 	}
 	return broken
+}
+
+// Breach returns an error from reading damaged input if it shows a fault of the plugin: it says so, or is of no kind.
+func Breach(err error) error {
+	kinds := []error{format.ErrCorrupt, format.ErrLimit, format.ErrUnsupported, format.ErrUnknownID, format.ErrInvalid, context.Canceled, context.DeadlineExceeded}
+	switch {
+	case err == nil, errors.Is(err, format.ErrPlugin):
+		return err
+	case slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) }):
+		return nil
+	}
+	return fmt.Errorf("an error of no kind, where format.Corruptf would give one: %w", err)
 }
 
 // probes returns a range, a mask and positions among n rows, each of bounded size.

@@ -83,7 +83,10 @@ type Description struct {
 	// The IDs of extension types.
 	Types []string `protobuf:"bytes,9,rep,name=types,proto3" json:"types,omitempty"`
 	// The names of functions.
-	Functions     []string `protobuf:"bytes,10,rep,name=functions,proto3" json:"functions,omitempty"`
+	Functions []string  `protobuf:"bytes,10,rep,name=functions,proto3" json:"functions,omitempty"`
+	Formats   []*Format `protobuf:"bytes,11,rep,name=formats,proto3" json:"formats,omitempty"`
+	// A WebAssembly module that decodes the plugin's wire IDs, for a writer to store in files.
+	Portable      []byte `protobuf:"bytes,12,opt,name=portable,proto3" json:"portable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -184,6 +187,20 @@ func (x *Description) GetTypes() []string {
 func (x *Description) GetFunctions() []string {
 	if x != nil {
 		return x.Functions
+	}
+	return nil
+}
+
+func (x *Description) GetFormats() []*Format {
+	if x != nil {
+		return x.Formats
+	}
+	return nil
+}
+
+func (x *Description) GetPortable() []byte {
+	if x != nil {
+		return x.Portable
 	}
 	return nil
 }
@@ -1585,12 +1602,558 @@ func (x *Signature) GetIncreasing() bool {
 	return false
 }
 
+type Format struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In lower case. It is also an extension of the format's files, without the dot.
+	Name       string   `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Extensions []string `protobuf:"bytes,2,rep,name=extensions,proto3" json:"extensions,omitempty"`
+	Reads      bool     `protobuf:"varint,3,opt,name=reads,proto3" json:"reads,omitempty"`
+	Writes     bool     `protobuf:"varint,4,opt,name=writes,proto3" json:"writes,omitempty"`
+	// Read may want the bytes from the start more than once.
+	Rereads       bool `protobuf:"varint,5,opt,name=rereads,proto3" json:"rereads,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Format) Reset() {
+	*x = Format{}
+	mi := &file_plugin_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Format) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Format) ProtoMessage() {}
+
+func (x *Format) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Format.ProtoReflect.Descriptor instead.
+func (*Format) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Format) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Format) GetExtensions() []string {
+	if x != nil {
+		return x.Extensions
+	}
+	return nil
+}
+
+func (x *Format) GetReads() bool {
+	if x != nil {
+		return x.Reads
+	}
+	return false
+}
+
+func (x *Format) GetWrites() bool {
+	if x != nil {
+		return x.Writes
+	}
+	return false
+}
+
+func (x *Format) GetRereads() bool {
+	if x != nil {
+		return x.Rereads
+	}
+	return false
+}
+
+// It is empty in answer to table, values, data and note.
+type FormatRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The first message.
+	Start *Start `protobuf:"bytes,1,opt,name=start,proto3" json:"start,omitempty"`
+	// In answer to want: the bytes. Fewer than were wanted are the last of the file.
+	Data []byte `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
+	// In answer to a want at random: the size of the file.
+	Size uint64 `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"`
+	// In answer to next: a batch, or nothing after the last.
+	Values        []byte `protobuf:"bytes,4,opt,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FormatRequest) Reset() {
+	*x = FormatRequest{}
+	mi := &file_plugin_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FormatRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FormatRequest) ProtoMessage() {}
+
+func (x *FormatRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FormatRequest.ProtoReflect.Descriptor instead.
+func (*FormatRequest) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *FormatRequest) GetStart() *Start {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *FormatRequest) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *FormatRequest) GetSize() uint64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *FormatRequest) GetValues() []byte {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+type Start struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Format string                 `protobuf:"bytes,1,opt,name=format,proto3" json:"format,omitempty"`
+	// For Read: what to call the file in messages.
+	File string `protobuf:"bytes,2,opt,name=file,proto3" json:"file,omitempty"`
+	// For Write.
+	Table         *Table `protobuf:"bytes,3,opt,name=table,proto3" json:"table,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Start) Reset() {
+	*x = Start{}
+	mi := &file_plugin_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Start) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Start) ProtoMessage() {}
+
+func (x *Start) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Start.ProtoReflect.Descriptor instead.
+func (*Start) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *Start) GetFormat() string {
+	if x != nil {
+		return x.Format
+	}
+	return ""
+}
+
+func (x *Start) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *Start) GetTable() *Table {
+	if x != nil {
+		return x.Table
+	}
+	return nil
+}
+
+type Table struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The type of a row, usually a struct of columns.
+	Type          []byte   `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
+	Metadata      []*Entry `protobuf:"bytes,2,rep,name=metadata,proto3" json:"metadata,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Table) Reset() {
+	*x = Table{}
+	mi := &file_plugin_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Table) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Table) ProtoMessage() {}
+
+func (x *Table) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Table.ProtoReflect.Descriptor instead.
+func (*Table) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *Table) GetType() []byte {
+	if x != nil {
+		return x.Type
+	}
+	return nil
+}
+
+func (x *Table) GetMetadata() []*Entry {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
+}
+
+type Entry struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Key           string                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	Value         []byte                 `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Entry) Reset() {
+	*x = Entry{}
+	mi := &file_plugin_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Entry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Entry) ProtoMessage() {}
+
+func (x *Entry) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Entry.ProtoReflect.Descriptor instead.
+func (*Entry) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *Entry) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Entry) GetValue() []byte {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
+type FormatReply struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Step:
+	//
+	//	*FormatReply_Want
+	//	*FormatReply_Table
+	//	*FormatReply_Values
+	//	*FormatReply_Next
+	//	*FormatReply_Data
+	//	*FormatReply_Note
+	//	*FormatReply_End
+	Step          isFormatReply_Step `protobuf_oneof:"step"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FormatReply) Reset() {
+	*x = FormatReply{}
+	mi := &file_plugin_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FormatReply) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FormatReply) ProtoMessage() {}
+
+func (x *FormatReply) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FormatReply.ProtoReflect.Descriptor instead.
+func (*FormatReply) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *FormatReply) GetStep() isFormatReply_Step {
+	if x != nil {
+		return x.Step
+	}
+	return nil
+}
+
+func (x *FormatReply) GetWant() *Want {
+	if x != nil {
+		if x, ok := x.Step.(*FormatReply_Want); ok {
+			return x.Want
+		}
+	}
+	return nil
+}
+
+func (x *FormatReply) GetTable() *Table {
+	if x != nil {
+		if x, ok := x.Step.(*FormatReply_Table); ok {
+			return x.Table
+		}
+	}
+	return nil
+}
+
+func (x *FormatReply) GetValues() []byte {
+	if x != nil {
+		if x, ok := x.Step.(*FormatReply_Values); ok {
+			return x.Values
+		}
+	}
+	return nil
+}
+
+func (x *FormatReply) GetNext() bool {
+	if x != nil {
+		if x, ok := x.Step.(*FormatReply_Next); ok {
+			return x.Next
+		}
+	}
+	return false
+}
+
+func (x *FormatReply) GetData() []byte {
+	if x != nil {
+		if x, ok := x.Step.(*FormatReply_Data); ok {
+			return x.Data
+		}
+	}
+	return nil
+}
+
+func (x *FormatReply) GetNote() string {
+	if x != nil {
+		if x, ok := x.Step.(*FormatReply_Note); ok {
+			return x.Note
+		}
+	}
+	return ""
+}
+
+func (x *FormatReply) GetEnd() bool {
+	if x != nil {
+		if x, ok := x.Step.(*FormatReply_End); ok {
+			return x.End
+		}
+	}
+	return false
+}
+
+type isFormatReply_Step interface {
+	isFormatReply_Step()
+}
+
+type FormatReply_Want struct {
+	Want *Want `protobuf:"bytes,1,opt,name=want,proto3,oneof"`
+}
+
+type FormatReply_Table struct {
+	Table *Table `protobuf:"bytes,2,opt,name=table,proto3,oneof"`
+}
+
+type FormatReply_Values struct {
+	// A batch of the file that is read.
+	Values []byte `protobuf:"bytes,3,opt,name=values,proto3,oneof"`
+}
+
+type FormatReply_Next struct {
+	Next bool `protobuf:"varint,4,opt,name=next,proto3,oneof"`
+}
+
+type FormatReply_Data struct {
+	// The next bytes of the file that is written.
+	Data []byte `protobuf:"bytes,5,opt,name=data,proto3,oneof"`
+}
+
+type FormatReply_Note struct {
+	// Something to tell the user that is no failure.
+	Note string `protobuf:"bytes,6,opt,name=note,proto3,oneof"`
+}
+
+type FormatReply_End struct {
+	End bool `protobuf:"varint,7,opt,name=end,proto3,oneof"`
+}
+
+func (*FormatReply_Want) isFormatReply_Step() {}
+
+func (*FormatReply_Table) isFormatReply_Step() {}
+
+func (*FormatReply_Values) isFormatReply_Step() {}
+
+func (*FormatReply_Next) isFormatReply_Step() {}
+
+func (*FormatReply_Data) isFormatReply_Step() {}
+
+func (*FormatReply_Note) isFormatReply_Step() {}
+
+func (*FormatReply_End) isFormatReply_Step() {}
+
+// A Want asks for at most 16 MiB of the file that is read.
+type Want struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unless random is set, it is zero or the end of the last want.
+	Offset uint64 `protobuf:"varint,1,opt,name=offset,proto3" json:"offset,omitempty"`
+	Length uint32 `protobuf:"varint,2,opt,name=length,proto3" json:"length,omitempty"`
+	// The host first stores a pipe or a compressed file, so that any offset will do.
+	Random        bool `protobuf:"varint,3,opt,name=random,proto3" json:"random,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Want) Reset() {
+	*x = Want{}
+	mi := &file_plugin_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Want) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Want) ProtoMessage() {}
+
+func (x *Want) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Want.ProtoReflect.Descriptor instead.
+func (*Want) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *Want) GetOffset() uint64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+func (x *Want) GetLength() uint32 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
+func (x *Want) GetRandom() bool {
+	if x != nil {
+		return x.Random
+	}
+	return false
+}
+
 var File_plugin_proto protoreflect.FileDescriptor
 
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\x10vortex.plugin.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\xd0\x02\n" +
+	"\x0fDescribeRequest\"\xa0\x03\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05reads\x18\x02 \x03(\tR\x05reads\x12\x16\n" +
@@ -1602,7 +2165,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\rplain_strings\x18\b \x01(\bR\fplainStrings\x12\x14\n" +
 	"\x05types\x18\t \x03(\tR\x05types\x12\x1c\n" +
 	"\tfunctions\x18\n" +
-	" \x03(\tR\tfunctions\"\x9e\x01\n" +
+	" \x03(\tR\tfunctions\x122\n" +
+	"\aformats\x18\v \x03(\v2\x18.vortex.plugin.v1.FormatR\aformats\x12\x1a\n" +
+	"\bportable\x18\f \x01(\fR\bportable\"\x9e\x01\n" +
 	"\x06Scheme\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05needs\x18\x02 \x03(\tR\x05needs\x12\x16\n" +
@@ -1696,7 +2261,43 @@ const file_plugin_proto_rawDesc = "" +
 	"sees_nulls\x18\x03 \x01(\bR\tseesNulls\x12\x1e\n" +
 	"\n" +
 	"increasing\x18\x04 \x01(\bR\n" +
-	"increasing2\xae\x02\n" +
+	"increasing\"\x84\x01\n" +
+	"\x06Format\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1e\n" +
+	"\n" +
+	"extensions\x18\x02 \x03(\tR\n" +
+	"extensions\x12\x14\n" +
+	"\x05reads\x18\x03 \x01(\bR\x05reads\x12\x16\n" +
+	"\x06writes\x18\x04 \x01(\bR\x06writes\x12\x18\n" +
+	"\arereads\x18\x05 \x01(\bR\arereads\"~\n" +
+	"\rFormatRequest\x12-\n" +
+	"\x05start\x18\x01 \x01(\v2\x17.vortex.plugin.v1.StartR\x05start\x12\x12\n" +
+	"\x04data\x18\x02 \x01(\fR\x04data\x12\x12\n" +
+	"\x04size\x18\x03 \x01(\x04R\x04size\x12\x16\n" +
+	"\x06values\x18\x04 \x01(\fR\x06values\"b\n" +
+	"\x05Start\x12\x16\n" +
+	"\x06format\x18\x01 \x01(\tR\x06format\x12\x12\n" +
+	"\x04file\x18\x02 \x01(\tR\x04file\x12-\n" +
+	"\x05table\x18\x03 \x01(\v2\x17.vortex.plugin.v1.TableR\x05table\"P\n" +
+	"\x05Table\x12\x12\n" +
+	"\x04type\x18\x01 \x01(\fR\x04type\x123\n" +
+	"\bmetadata\x18\x02 \x03(\v2\x17.vortex.plugin.v1.EntryR\bmetadata\"/\n" +
+	"\x05Entry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value\"\xe4\x01\n" +
+	"\vFormatReply\x12,\n" +
+	"\x04want\x18\x01 \x01(\v2\x16.vortex.plugin.v1.WantH\x00R\x04want\x12/\n" +
+	"\x05table\x18\x02 \x01(\v2\x17.vortex.plugin.v1.TableH\x00R\x05table\x12\x18\n" +
+	"\x06values\x18\x03 \x01(\fH\x00R\x06values\x12\x14\n" +
+	"\x04next\x18\x04 \x01(\bH\x00R\x04next\x12\x14\n" +
+	"\x04data\x18\x05 \x01(\fH\x00R\x04data\x12\x14\n" +
+	"\x04note\x18\x06 \x01(\tH\x00R\x04note\x12\x12\n" +
+	"\x03end\x18\a \x01(\bH\x00R\x03endB\x06\n" +
+	"\x04step\"N\n" +
+	"\x04Want\x12\x16\n" +
+	"\x06offset\x18\x01 \x01(\x04R\x06offset\x12\x16\n" +
+	"\x06length\x18\x02 \x01(\rR\x06length\x12\x16\n" +
+	"\x06random\x18\x03 \x01(\bR\x06random2\xae\x02\n" +
 	"\bEncoding\x12L\n" +
 	"\bDescribe\x12!.vortex.plugin.v1.DescribeRequest\x1a\x1d.vortex.plugin.v1.Description\x12D\n" +
 	"\bEstimate\x12\x17.vortex.plugin.v1.Input\x1a\x1f.vortex.plugin.v1.EstimateReply\x12@\n" +
@@ -1709,7 +2310,10 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05Check\x12\x1c.vortex.plugin.v1.TypeValues\x1a\x18.vortex.plugin.v1.Values2\x82\x01\n" +
 	"\tFunctions\x12;\n" +
 	"\x04Bind\x12\x16.vortex.plugin.v1.Call\x1a\x1b.vortex.plugin.v1.Signature\x128\n" +
-	"\x04Eval\x12\x16.vortex.plugin.v1.Call\x1a\x18.vortex.plugin.v1.ValuesB<Z:github.com/vortex/vortex/plugins/remote/internal/pbb\x06proto3"
+	"\x04Eval\x12\x16.vortex.plugin.v1.Call\x1a\x18.vortex.plugin.v1.Values2\xa2\x01\n" +
+	"\aFormats\x12J\n" +
+	"\x04Read\x12\x1f.vortex.plugin.v1.FormatRequest\x1a\x1d.vortex.plugin.v1.FormatReply(\x010\x01\x12K\n" +
+	"\x05Write\x12\x1f.vortex.plugin.v1.FormatRequest\x1a\x1d.vortex.plugin.v1.FormatReply(\x010\x01B<Z:github.com/vortex/vortex/plugins/remote/internal/pbb\x06proto3"
 
 var (
 	file_plugin_proto_rawDescOnce sync.Once
@@ -1723,7 +2327,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 	return file_plugin_proto_rawDescData
 }
 
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: vortex.plugin.v1.DescribeRequest
 	(*Description)(nil),     // 1: vortex.plugin.v1.Description
@@ -1747,44 +2351,61 @@ var file_plugin_proto_goTypes = []any{
 	(*Call)(nil),            // 19: vortex.plugin.v1.Call
 	(*Argument)(nil),        // 20: vortex.plugin.v1.Argument
 	(*Signature)(nil),       // 21: vortex.plugin.v1.Signature
+	(*Format)(nil),          // 22: vortex.plugin.v1.Format
+	(*FormatRequest)(nil),   // 23: vortex.plugin.v1.FormatRequest
+	(*Start)(nil),           // 24: vortex.plugin.v1.Start
+	(*Table)(nil),           // 25: vortex.plugin.v1.Table
+	(*Entry)(nil),           // 26: vortex.plugin.v1.Entry
+	(*FormatReply)(nil),     // 27: vortex.plugin.v1.FormatReply
+	(*Want)(nil),            // 28: vortex.plugin.v1.Want
 }
 var file_plugin_proto_depIdxs = []int32{
 	2,  // 0: vortex.plugin.v1.Description.schemes:type_name -> vortex.plugin.v1.Scheme
 	3,  // 1: vortex.plugin.v1.Description.editions:type_name -> vortex.plugin.v1.Edition
-	7,  // 2: vortex.plugin.v1.Node.buffers:type_name -> vortex.plugin.v1.Buffer
-	6,  // 3: vortex.plugin.v1.EncodeReply.node:type_name -> vortex.plugin.v1.Node
-	9,  // 4: vortex.plugin.v1.EncodeReply.children:type_name -> vortex.plugin.v1.Child
-	11, // 5: vortex.plugin.v1.DecodeRequest.stored:type_name -> vortex.plugin.v1.Stored
-	6,  // 6: vortex.plugin.v1.Stored.node:type_name -> vortex.plugin.v1.Node
-	12, // 7: vortex.plugin.v1.Stored.rows:type_name -> vortex.plugin.v1.Rows
-	14, // 8: vortex.plugin.v1.DecodeReply.need:type_name -> vortex.plugin.v1.Need
-	12, // 9: vortex.plugin.v1.Need.rows:type_name -> vortex.plugin.v1.Rows
-	20, // 10: vortex.plugin.v1.Call.arguments:type_name -> vortex.plugin.v1.Argument
-	0,  // 11: vortex.plugin.v1.Encoding.Describe:input_type -> vortex.plugin.v1.DescribeRequest
-	4,  // 12: vortex.plugin.v1.Encoding.Estimate:input_type -> vortex.plugin.v1.Input
-	4,  // 13: vortex.plugin.v1.Encoding.Encode:input_type -> vortex.plugin.v1.Input
-	10, // 14: vortex.plugin.v1.Encoding.Decode:input_type -> vortex.plugin.v1.DecodeRequest
-	15, // 15: vortex.plugin.v1.Types.Declare:input_type -> vortex.plugin.v1.TypeRequest
-	17, // 16: vortex.plugin.v1.Types.Print:input_type -> vortex.plugin.v1.TypeValues
-	17, // 17: vortex.plugin.v1.Types.Parse:input_type -> vortex.plugin.v1.TypeValues
-	17, // 18: vortex.plugin.v1.Types.Check:input_type -> vortex.plugin.v1.TypeValues
-	19, // 19: vortex.plugin.v1.Functions.Bind:input_type -> vortex.plugin.v1.Call
-	19, // 20: vortex.plugin.v1.Functions.Eval:input_type -> vortex.plugin.v1.Call
-	1,  // 21: vortex.plugin.v1.Encoding.Describe:output_type -> vortex.plugin.v1.Description
-	5,  // 22: vortex.plugin.v1.Encoding.Estimate:output_type -> vortex.plugin.v1.EstimateReply
-	8,  // 23: vortex.plugin.v1.Encoding.Encode:output_type -> vortex.plugin.v1.EncodeReply
-	13, // 24: vortex.plugin.v1.Encoding.Decode:output_type -> vortex.plugin.v1.DecodeReply
-	16, // 25: vortex.plugin.v1.Types.Declare:output_type -> vortex.plugin.v1.Declaration
-	18, // 26: vortex.plugin.v1.Types.Print:output_type -> vortex.plugin.v1.Values
-	18, // 27: vortex.plugin.v1.Types.Parse:output_type -> vortex.plugin.v1.Values
-	18, // 28: vortex.plugin.v1.Types.Check:output_type -> vortex.plugin.v1.Values
-	21, // 29: vortex.plugin.v1.Functions.Bind:output_type -> vortex.plugin.v1.Signature
-	18, // 30: vortex.plugin.v1.Functions.Eval:output_type -> vortex.plugin.v1.Values
-	21, // [21:31] is the sub-list for method output_type
-	11, // [11:21] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	22, // 2: vortex.plugin.v1.Description.formats:type_name -> vortex.plugin.v1.Format
+	7,  // 3: vortex.plugin.v1.Node.buffers:type_name -> vortex.plugin.v1.Buffer
+	6,  // 4: vortex.plugin.v1.EncodeReply.node:type_name -> vortex.plugin.v1.Node
+	9,  // 5: vortex.plugin.v1.EncodeReply.children:type_name -> vortex.plugin.v1.Child
+	11, // 6: vortex.plugin.v1.DecodeRequest.stored:type_name -> vortex.plugin.v1.Stored
+	6,  // 7: vortex.plugin.v1.Stored.node:type_name -> vortex.plugin.v1.Node
+	12, // 8: vortex.plugin.v1.Stored.rows:type_name -> vortex.plugin.v1.Rows
+	14, // 9: vortex.plugin.v1.DecodeReply.need:type_name -> vortex.plugin.v1.Need
+	12, // 10: vortex.plugin.v1.Need.rows:type_name -> vortex.plugin.v1.Rows
+	20, // 11: vortex.plugin.v1.Call.arguments:type_name -> vortex.plugin.v1.Argument
+	24, // 12: vortex.plugin.v1.FormatRequest.start:type_name -> vortex.plugin.v1.Start
+	25, // 13: vortex.plugin.v1.Start.table:type_name -> vortex.plugin.v1.Table
+	26, // 14: vortex.plugin.v1.Table.metadata:type_name -> vortex.plugin.v1.Entry
+	28, // 15: vortex.plugin.v1.FormatReply.want:type_name -> vortex.plugin.v1.Want
+	25, // 16: vortex.plugin.v1.FormatReply.table:type_name -> vortex.plugin.v1.Table
+	0,  // 17: vortex.plugin.v1.Encoding.Describe:input_type -> vortex.plugin.v1.DescribeRequest
+	4,  // 18: vortex.plugin.v1.Encoding.Estimate:input_type -> vortex.plugin.v1.Input
+	4,  // 19: vortex.plugin.v1.Encoding.Encode:input_type -> vortex.plugin.v1.Input
+	10, // 20: vortex.plugin.v1.Encoding.Decode:input_type -> vortex.plugin.v1.DecodeRequest
+	15, // 21: vortex.plugin.v1.Types.Declare:input_type -> vortex.plugin.v1.TypeRequest
+	17, // 22: vortex.plugin.v1.Types.Print:input_type -> vortex.plugin.v1.TypeValues
+	17, // 23: vortex.plugin.v1.Types.Parse:input_type -> vortex.plugin.v1.TypeValues
+	17, // 24: vortex.plugin.v1.Types.Check:input_type -> vortex.plugin.v1.TypeValues
+	19, // 25: vortex.plugin.v1.Functions.Bind:input_type -> vortex.plugin.v1.Call
+	19, // 26: vortex.plugin.v1.Functions.Eval:input_type -> vortex.plugin.v1.Call
+	23, // 27: vortex.plugin.v1.Formats.Read:input_type -> vortex.plugin.v1.FormatRequest
+	23, // 28: vortex.plugin.v1.Formats.Write:input_type -> vortex.plugin.v1.FormatRequest
+	1,  // 29: vortex.plugin.v1.Encoding.Describe:output_type -> vortex.plugin.v1.Description
+	5,  // 30: vortex.plugin.v1.Encoding.Estimate:output_type -> vortex.plugin.v1.EstimateReply
+	8,  // 31: vortex.plugin.v1.Encoding.Encode:output_type -> vortex.plugin.v1.EncodeReply
+	13, // 32: vortex.plugin.v1.Encoding.Decode:output_type -> vortex.plugin.v1.DecodeReply
+	16, // 33: vortex.plugin.v1.Types.Declare:output_type -> vortex.plugin.v1.Declaration
+	18, // 34: vortex.plugin.v1.Types.Print:output_type -> vortex.plugin.v1.Values
+	18, // 35: vortex.plugin.v1.Types.Parse:output_type -> vortex.plugin.v1.Values
+	18, // 36: vortex.plugin.v1.Types.Check:output_type -> vortex.plugin.v1.Values
+	21, // 37: vortex.plugin.v1.Functions.Bind:output_type -> vortex.plugin.v1.Signature
+	18, // 38: vortex.plugin.v1.Functions.Eval:output_type -> vortex.plugin.v1.Values
+	27, // 39: vortex.plugin.v1.Formats.Read:output_type -> vortex.plugin.v1.FormatReply
+	27, // 40: vortex.plugin.v1.Formats.Write:output_type -> vortex.plugin.v1.FormatReply
+	29, // [29:41] is the sub-list for method output_type
+	17, // [17:29] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1804,15 +2425,24 @@ func file_plugin_proto_init() {
 		(*DecodeReply_Need)(nil),
 		(*DecodeReply_Values)(nil),
 	}
+	file_plugin_proto_msgTypes[27].OneofWrappers = []any{
+		(*FormatReply_Want)(nil),
+		(*FormatReply_Table)(nil),
+		(*FormatReply_Values)(nil),
+		(*FormatReply_Next)(nil),
+		(*FormatReply_Data)(nil),
+		(*FormatReply_Note)(nil),
+		(*FormatReply_End)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   22,
+			NumMessages:   29,
 			NumExtensions: 0,
-			NumServices:   3,
+			NumServices:   4,
 		},
 		GoTypes:           file_plugin_proto_goTypes,
 		DependencyIndexes: file_plugin_proto_depIdxs,
