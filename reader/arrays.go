@@ -7,6 +7,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/format/scalar"
 )
 
 // FromArrays returns a stream of arrays of dt, so that rows from anywhere can be scanned as
@@ -34,6 +35,8 @@ type Piece struct {
 	Name   string
 	DType  dtype.DType
 	Arrays iter.Seq2[array.Array, error]
+	// Constants are further columns, as for a [Part].
+	Constants scalar.Scalar
 }
 
 // Concat is [FromArrays] for several tables, one after another. Their columns match as in a [Union].
@@ -43,7 +46,7 @@ func Concat(pieces []Piece, opts ...Option) (*Stream, error) {
 	}
 	tables := make([]namedType, len(pieces))
 	for i, piece := range pieces {
-		tables[i] = namedType{piece.Name, piece.DType}
+		tables[i] = namedType{piece.Name, withConstants(piece.DType, piece.Constants)}
 	}
 	dt, err := mergeAll(tables)
 	if err != nil {
@@ -55,7 +58,7 @@ func Concat(pieces []Piece, opts ...Option) (*Stream, error) {
 			for _, piece := range pieces {
 				for a, err := range piece.Arrays {
 					if err == nil {
-						a, err = conform(x.Fork(), a, s.dt)
+						a, err = (&merging{dt: s.dt, constants: piece.Constants}).convert(x.Fork(), a)
 					}
 					if err != nil {
 						yield(nil, fmt.Errorf("%s: %w", piece.Name, err))

@@ -28,6 +28,7 @@ func ZeroTimeAsNull() Option { return func(c *config) { c.goRows.ZeroTimeIsNull 
 // Schema gives the dtype of Go rows of map[string]any. A key that a row lacks is a null, and
 // one that the dtype lacks is an error. A value may be of any Go type that fits its column exactly:
 // a number of any kind, a slice, a map, or a string for a type that reads text, such as a timestamp.
+// It also gives the extension type of a column of values that only that type converts, such as netip.Addr.
 func Schema(dt dtype.DType) Option { return func(c *config) { c.goRows.Schema = dt } }
 
 func newEncoder[T any](opts []Option) (*gorows.Encoder[T], error) {

@@ -26,9 +26,11 @@ func (a *app) newCatCommand() *cobra.Command {
 		Long: `Print the rows of files of any format. IN is a file, a URL, a folder, a glob, or - for
 standard input. Several are one table.
 
---rows and --take count rows of the input. --where applies after them, then --sample, and --limit last.`,
+--rows and --take count rows of the input. --where applies after them, then --sample, --group-by,
+--select and --order-by, and --limit last.`,
 		Example: `  vortex cat flights.vortex --limit 10
   vortex cat flights.vortex --columns carrier,dep_delay --where "origin = 'JFK' AND dep_delay > 60"
+  vortex cat flights.vortex --select "origin, avg(dep_delay) AS late" --group-by origin --order-by "late DESC"
   vortex cat flights.parquet --take 9,2,2 --format jsonl
   vortex cat 'logs/*.jsonl.gz' --rows=-5:`,
 		Args: someArguments("IN"),
@@ -64,6 +66,7 @@ func runCat(cmd *cobra.Command, locations []string, flags *catFlags, p *pluginSe
 	}
 	width, height := screenSize()
 	in.options.WriteText.Width = width
+	in.expected = flags.selection.expected
 	saveMemory()
 	input, err := in.openChosen(cmd, choose)
 	if err != nil {

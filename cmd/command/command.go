@@ -70,6 +70,7 @@ func (a *app) newRootCommand() *cobra.Command {
 	root.AddCommand(
 		a.newConvertCommand(),
 		a.newCatCommand(),
+		a.newCountCommand(),
 		a.newInspectCommand(),
 		a.newTreeCommand(),
 		a.newVerifyCommand(),

@@ -21,6 +21,7 @@ type convertFlags struct {
 	input     inputFlags
 	selection selectionFlags
 	write     writeFlags
+	folder    folderOutputFlags
 	to        string
 }
 
@@ -30,13 +31,15 @@ func (a *app) newConvertCommand() *cobra.Command {
 		Use:   "convert IN... OUT",
 		Short: "Convert between Vortex, Parquet, Arrow, CSV, TSV and JSON",
 		Long: `Convert a table, in any direction. IN is a file, a URL, a folder, a glob, or - for
-standard input. Several are one table. OUT is a file, a URL, or - for standard output.
+standard input. Several are one table. OUT is a file, a URL, - for standard output, or
+a folder of files if it ends in /.
 
 The extensions name the formats: .vortex, .vortex-ipc, .parquet, .arrow, .arrows, .csv, .tsv,
 .jsonl and .json, each also with .gz or .zst. OUT appears whole or not at all, and is never IN.`,
 		Example: `  vortex convert flights.csv flights.vortex
   vortex convert flights.vortex late.parquet --where "dep_delay > 60"
   vortex convert 'logs/*.jsonl.gz' small.vortex --compact
+  vortex convert logs/ by_day/ --partition-by day --order-by ts --file-size 256MiB
   curl https://example.com/data | vortex convert - data.vortex --from csv.gz`,
 		Args: someArguments("IN", "OUT"),
 		RunE: a.action(func(cmd *cobra.Command, args []string, p *pluginSet) error {
@@ -47,6 +50,7 @@ The extensions name the formats: .vortex, .vortex-ipc, .parquet, .arrow, .arrows
 	flags.input.text.addOutputTo(cmd)
 	flags.selection.addTo(cmd)
 	flags.write.addTo(cmd)
+	flags.folder.addTo(cmd)
 	cmd.Flags().StringVar(&flags.to, "to", "", "write as `FORMAT`, whatever the extension, as in parquet or csv.zst")
 	completeFlag(cmd, "to", convert.Options{}.FormatNames()...)
 	return cmd
@@ -81,8 +85,17 @@ func runConvert(cmd *cobra.Command, locations []string, out string, flags *conve
 		return err
 	}
 	c.whole = !flags.selection.chooses
+	c.in.expected = flags.selection.expected
+	if err := flags.folder.check(cmd, out); err != nil {
+		return err
+	}
 	saveMemory()
-	if err := c.toFile(cmd); err != nil {
+	if isFolderOutput(out) {
+		err = c.toFolder(cmd, &flags.folder)
+	} else {
+		err = c.toFile(cmd)
+	}
+	if err != nil {
 		return c.in.explain(err)
 	}
 	c.in.printNotes(cmd)

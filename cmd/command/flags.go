@@ -26,12 +26,14 @@ var readGroups = []flagGroup[reader.Option]{
 // selectionGroups choose and compute the rows of cat, convert and bench scan.
 var selectionGroups = []flagGroup[reader.ScanOption]{
 	rowAndColumnFlags,
+	queryFlags,
 }
 
 // writeGroups say how convert and bench write make a Vortex file.
 var writeGroups = []flagGroup[writer.Option]{
 	encodingFlags,
 	encoderFlags,
+	orderFlag,
 }
 
 // declare adds the flags of all the groups to a command.

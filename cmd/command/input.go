@@ -22,14 +22,16 @@ import (
 
 // inputFlags say how the locations given as IN are read. Every command that takes any format has them.
 type inputFlags struct {
-	from string
-	text textFlags
+	from   string
+	text   textFlags
+	folder folderInputFlags
 }
 
 func (f *inputFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.from, "from", "", "read as `FORMAT` what has no telling extension, as in csv or jsonl.gz")
 	completeFlag(cmd, "from", convert.Options{}.FormatNames()...)
 	f.text.addTo(cmd)
+	f.folder.addTo(cmd)
 }
 
 // inputs are the locations that make one table.
@@ -40,6 +42,9 @@ type inputs struct {
 	options convert.Options
 	meter   meter
 	notes   []string
+	// partitions is the flag, and expected the options of the one scan that will be made, if they are known.
+	partitions bool
+	expected   []reader.ScanOption
 }
 
 // inputs checks the flags against the locations. It opens nothing.
@@ -65,6 +70,7 @@ func (f *inputFlags) inputs(cmd *cobra.Command, locations []string, p *pluginSet
 			}
 		}
 	}
+	f.folder.apply(cmd, in)
 	return in, f.text.apply(&in.options, in.formats)
 }
 
@@ -90,6 +96,9 @@ func (in *inputs) String() string {
 
 // open returns all the inputs as one table.
 func (in *inputs) open(ctx context.Context) (*convert.Input, error) {
+	if in.partitions {
+		return in.openPartitioned(ctx)
+	}
 	var sources []convert.Source
 	for i, location := range in.locations {
 		found, err := in.find(ctx, location, in.formats[i])
@@ -165,9 +174,16 @@ func (in *inputs) findMany(ctx context.Context, p place, f convert.Format) (foun
 	if err != nil {
 		return found{}, err
 	}
-	store := meteredStore{p.store, &in.meter}
+	sources := in.sourcesOf(p.store, keys, f)
+	if len(in.locations) == 1 && !slices.ContainsFunc(sources, func(s convert.Source) bool { return s.Format != convert.Vortex }) {
+		return found{union: &p}, nil
+	}
+	return found{sources: sources}, nil
+}
+
+func (in *inputs) sourcesOf(unmetered dataset.Store, keys []string, f convert.Format) []convert.Source {
+	store := meteredStore{unmetered, &in.meter}
 	sources := make([]convert.Source, len(keys))
-	allVortex := true
 	for i, key := range keys {
 		own, _ := in.options.FormatOf(key)
 		sources[i] = convert.Source{
@@ -177,12 +193,8 @@ func (in *inputs) findMany(ctx context.Context, p place, f convert.Format) (foun
 		if own.Plain() == f.Plain() && f != "" {
 			sources[i].Format = own // some may be compressed
 		}
-		allVortex = allVortex && sources[i].Format == convert.Vortex
 	}
-	if allVortex && len(in.locations) == 1 {
-		return found{union: &p}, nil
-	}
-	return found{sources: sources}, nil
+	return sources
 }
 
 // keys returns the files that a place stands for. Those of a folder are the ones of the given format.

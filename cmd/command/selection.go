@@ -23,6 +23,8 @@ type selectionFlags struct {
 	seed   uint64
 	// chooses says, once the flags are parsed, that some were given.
 	chooses bool
+	// expected is the options of the scan, unless some depend on the number of rows.
+	expected []reader.ScanOption
 }
 
 func (f *selectionFlags) addTo(cmd *cobra.Command) {
@@ -44,6 +46,9 @@ func (f *selectionFlags) parse(cmd *cobra.Command, p *pluginSet) (chooser, error
 	}
 	given := cmd.Flags().Changed
 	f.chooses = len(options) > 0 || given("rows") || given("sample")
+	if !given("rows") && !given("sample") {
+		f.expected = options
+	}
 	start, end, ok := parseRange(f.rows)
 	switch {
 	case given("rows") && !ok:

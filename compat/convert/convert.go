@@ -31,6 +31,8 @@ type Options struct {
 	Write []writer.Option
 	// NoCompress writes Vortex output with the arrays in the form in which they were read.
 	NoCompress bool
+	// Recode keeps [Input.WriteFolder] from copying files as they are stored.
+	Recode bool
 	// ReadText and WriteText apply to CSV, TSV and JSON Lines.
 	ReadText  text.ReadOptions
 	WriteText text.WriteOptions

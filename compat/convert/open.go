@@ -46,7 +46,7 @@ type opener struct {
 }
 
 func (op *opener) all(ctx context.Context) (*Input, error) {
-	if len(op.files) == 1 {
+	if len(op.files) == 1 && op.files[0].Constants.IsNull() {
 		return op.one(ctx, op.files[0])
 	}
 	needsStream := func(s *sourceBytes) bool { return s.Format != Vortex || s.Pipe != nil }
@@ -73,7 +73,7 @@ func (op *opener) all(ctx context.Context) (*Input, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Name, err)
 		}
-		pieces[i] = reader.Piece{Name: s.Name, DType: in.dt, Arrays: in.kept(ctx)}
+		pieces[i] = reader.Piece{Name: s.Name, DType: in.dt, Arrays: in.kept(ctx), Constants: s.Constants}
 	}
 	stream, err := reader.Concat(pieces, op.readerOptions()...)
 	if err != nil {
@@ -86,7 +86,7 @@ func (op *opener) all(ctx context.Context) (*Input, error) {
 func (op *opener) union(ctx context.Context) (*Input, error) {
 	parts := make([]reader.Part, len(op.files))
 	for i, s := range op.files {
-		parts[i] = reader.Part{Name: s.Name, Open: s.Open}
+		parts[i] = reader.Part{Name: s.Name, Open: s.Open, Constants: s.Constants}
 	}
 	union, err := reader.NewUnion(ctx, parts, op.readerOptions()...)
 	if err != nil {

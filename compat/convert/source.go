@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"
 )
@@ -20,6 +21,8 @@ type Source struct {
 	// Pipe, in place of Open, is bytes that can be read only once. They are copied to a
 	// temporary file if the format has to go back to them.
 	Pipe io.Reader
+	// Constants are further columns, as for a [reader.Part].
+	Constants scalar.Scalar
 }
 
 // sourceBytes gives the bytes of a source in the way that its format asks for them.

@@ -61,7 +61,7 @@ func NewEncoder[T any](w Writing) (*Encoder[T], error) {
 	switch given := w.Schema.Kind() != dtype.KindNull; {
 	case err != nil:
 		return nil, err
-	case given && s.kind == kindDynamic:
+	case given && (s.kind == kindDynamic || s.kind == kindForeign):
 		s = &Shape{kind: kindDynamic, typ: s.typ, DType: w.Schema, lenient: w.Leniency}
 	case given && !w.Schema.Equal(s.DType):
 		return nil, format.Invalidf("a schema is for rows of map[string]any; Go type %s has its own", s.typ)
