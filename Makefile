@@ -3,7 +3,6 @@
 GOLANGCI_VERSION := 2.12.2
 GOLANGCI := $(CURDIR)/build/golangci/bin/golangci-lint
 CONDA_INSTALL := micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
-APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 PYTHON_TOOLS := ruff==0.14.0 mypy==1.18.2 numpy==2.4.6
 # The root module, and those nested in it.
 MODULES := $(shell find . -name go.mod -not -path './build/*' -not -path '*/testdata/*' -exec dirname {} \;)
@@ -13,25 +12,28 @@ REFERENCE := build/reference/0.97.0/bin/python
 KERNELS := ./internal/kernel/... ./internal/codec/fsst ./internal/codec/onpair ./internal/codec/pco
 # The library without the packages that link Arrow, gRPC or a cloud SDK, which take long to compile for another target.
 CORE := ./format/... ./registry ./plugins ./plugins/encoding/... ./plugins/layout/... ./reader ./writer $(KERNELS)
+GO_GUEST := GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -ldflags='-s -w'
 QEMU := $(or $(shell command -v qemu-aarch64),$(CURDIR)/build/qemu/usr/bin/qemu-aarch64-static)
 
-# Google's storage SDK otherwise brings 150 packages for a transport that we do not use.
-export GOFLAGS += -tags=disable_grpc_modules
+# Debugging data takes a sixth of a build. Google's storage SDK, which Beam links, brings 150 packages for a transport that it need not have.
+export GOFLAGS := -gcflags=all=-dwarf=false -tags=disable_grpc_modules $(GOFLAGS)
 
 .PHONY: build demo test test-purego test-race test-beam integration tools api api-check lint
-.PHONY: compat compat-reference compat-arm64 compat-plugins fixtures bench fuzz dist generate clean
+.PHONY: compat compat-reference compat-arm64 compat-plugins fixtures bench fuzz dist generate generated-check cross release-check clean
 
 build:
 	go build -o build/ ./cmd/...
 
-demo: build
-	build/vortex convert fixtures/demo/flights.csv build/flights.vortex --force
-	build/vortex inspect build/flights.vortex
-	build/vortex cat build/flights.vortex --columns carrier,flight,origin,dest,dep_delay,time_hour \
+# The tag lite leaves out what these steps do not use: S3 and GCS, Parquet and Arrow, WebAssembly, and more. make build has it all.
+demo:
+	go build -tags lite -ldflags='-s -w' -o build/demo/ ./cmd/vortex ./cmd/vortex-plugin-xor
+	build/demo/vortex convert fixtures/demo/flights.csv build/flights.vortex --force
+	build/demo/vortex inspect build/flights.vortex
+	build/demo/vortex cat build/flights.vortex --columns carrier,flight,origin,dest,dep_delay,time_hour \
 		--where "origin = 'JFK' AND dep_delay > 60" --limit 5
-	build/vortex convert fixtures/demo/flights.csv build/flights.xor.vortex --force --schema 'dep_delay:f64?' \
-		--plugin build/vortex-plugin-xor --encoding dep_delay=example.xor
-	build/vortex cat build/flights.xor.vortex --plugin build/vortex-plugin-xor --columns carrier,flight,dep_delay --limit 3
+	build/demo/vortex convert fixtures/demo/flights.csv build/flights.xor.vortex --force --schema 'dep_delay:f64?' \
+		--plugin build/demo/vortex-plugin-xor --encoding dep_delay=example.xor
+	build/demo/vortex cat build/flights.xor.vortex --plugin build/demo/vortex-plugin-xor --columns carrier,flight,dep_delay --limit 3
 
 test:
 	$(GO_TEST) ./...
@@ -53,7 +55,7 @@ integration: build build/seaweedfs/bin/weed
 	VORTEX_WEED='$(CURDIR)/build/seaweedfs/bin/weed' VORTEX_COMMAND='$(CURDIR)/build/vortex' $(GO_TEST) -count 1 -timeout 5m ./compat/blob
 
 # All that the checks install, which CI fetches while the tests compile.
-tools: build/python/installed build/vortex-plugin-xor-python build/seaweedfs/bin/weed $(QEMU) $(GOLANGCI) build/bin/apidiff
+tools: build/python/installed build/vortex-plugin-xor-python build/seaweedfs/bin/weed $(QEMU) $(GOLANGCI) build/flatc/bin/flatc
 	python3 compat/reference/releases.py
 
 # Compiling it takes minutes, so that is left to machines without micromamba.
@@ -69,19 +71,18 @@ build/python/installed: Makefile
 	scripts/venv.sh build/python $(PYTHON_TOOLS)
 	touch $@
 
-build/bin/apidiff: Makefile
-	GOBIN=$(CURDIR)/build/bin go install $(APIDIFF)
+api:
+	go run ./scripts/api record . api/vortex.txt
+	go run ./scripts/api record compat/beam api/beam.txt
 
-api: build/bin/apidiff
-	scripts/api.sh record
-
-api-check: build/bin/apidiff
-	scripts/api.sh check
+api-check:
+	go run ./scripts/api check . api/vortex.txt
+	go run ./scripts/api check compat/beam api/beam.txt
 
 # In one workspace, the dependencies that the modules share are analysed once.
 WORKSPACE := GOWORK='$(CURDIR)/build/lint.work'
 # A wildcard never matches a folder that begins with an underscore.
-LINTED := $(patsubst %/_generate/...,%/_generate,$(MODULES:%=%/...))
+LINTED := $(patsubst %/_generate/...,%/_generate $(addprefix ./internal/kernel/_generate/,fsst onpair pco),$(MODULES:%=%/...))
 
 lint: $(GOLANGCI) build/python/installed api-check
 	rm -f build/lint.work && $(WORKSPACE) go work init $(abspath $(MODULES))
@@ -114,19 +115,29 @@ build/vortex-plugin-xor-python: examples/python/requirements.txt
 	printf '#!/bin/sh\nexec "%s" "%s"\n' '$(CURDIR)/build/xor-python/bin/python' '$(CURDIR)/examples/python/xor_plugin.py' > $@
 	chmod +x $@
 
+build/vortex-plugin-semver-python: build/vortex-plugin-xor-python
+	sed s/xor_plugin.py/semver_plugin.py/ $< > $@
+	chmod +x $@
+
 XOR_CONVERT := build/vortex convert --force --schema 'dep_delay:f64?' fixtures/demo/flights.csv
 
-compat-plugins: build build/vortex-plugin-xor-python
+compat-plugins: build build/vortex-plugin-xor-python build/vortex-plugin-semver-python
 	build/vortex plugins check build/vortex-plugin-xor
 	build/vortex plugins check build/vortex-plugin-xor-python
 	$(XOR_CONVERT) build/xor-none.vortex
 	$(XOR_CONVERT) build/xor-go.vortex --encoding dep_delay=example.xor --plugin build/vortex-plugin-xor
 	$(XOR_CONVERT) build/xor-python.vortex --encoding dep_delay=example.xor --plugin build/vortex-plugin-xor-python
+	$(XOR_CONVERT) build/xor-rust.vortex --encoding dep_delay=example.xor --plugin examples/wasm/xor.wasm
 	cmp build/xor-go.vortex build/xor-python.vortex
+	cmp build/xor-go.vortex build/xor-rust.vortex
 	build/vortex cat build/xor-none.vortex --format csv > build/xor-none.csv
 	build/vortex cat build/xor-python.vortex --format csv --plugin build/vortex-plugin-xor | cmp - build/xor-none.csv
 	build/vortex cat build/xor-go.vortex --format csv --plugin build/vortex-plugin-xor-python | cmp - build/xor-none.csv
 	VORTEX_PYTHON_PLUGIN='$(CURDIR)/build/vortex-plugin-xor-python' $(GO_TEST) -count 1 -run Python ./examples
+	build/vortex plugins check build/vortex-plugin-semver-python
+	printf 'name,version\na,1.10.0\nb,\nc,1.2.3\n' > build/versions.csv
+	build/vortex convert --force build/versions.csv build/versions.vortex --schema 'version:semver?' --plugin build/vortex-plugin-semver-python
+	build/vortex cat build/versions.vortex --format csv --plugin build/vortex-plugin-semver-python | cmp - build/versions.csv
 
 fixtures: build
 	python3 compat/reference/releases.py
@@ -146,11 +157,39 @@ fuzz:
 	scripts/fuzz.sh
 
 dist:
-	GOARCH=386 go build $(CORE)
 	scripts/dist.sh
 
-generate:
-	go generate ./...
+cross:
+	for target in windows/amd64 darwin/arm64 linux/386; do \
+		GOOS=$${target%/*} GOARCH=$${target#*/} CGO_ENABLED=0 go build -gcflags='all=-N -l -dwarf=false' $(CORE) || exit; \
+	done
+
+# What is too slow for CI.
+release-check:
+	$(GO_TEST) -race -short -timeout 30m ./plugins/remote/... ./plugins/wasm/... ./compat/blob ./compat/arrow
+	$(GO_GUEST) -o build/xor-go.wasm ./examples/wasm/goguest
+	VORTEX_GO_GUEST='$(CURDIR)/build/xor-go.wasm' $(GO_TEST) -count 1 -run GoEncoding ./plugins/wasm
+	scripts/unchanged.sh $(MAKE) generate
+
+build/flatc/bin/flatc:
+	$(CONDA_INSTALL) '$(CURDIR)/build/flatc' flatbuffers=25.12.19
+
+build/protoc/bin/protoc:
+	$(CONDA_INSTALL) '$(CURDIR)/build/protoc' libprotobuf=7.35.1
+	GOBIN='$(CURDIR)/$(@D)' go install google.golang.org/protobuf/cmd/protoc-gen-go
+
+build/rust/bin/rustc:
+	$(CONDA_INSTALL) '$(CURDIR)/build/rust' rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
+
+GENERATORS := PATH='$(CURDIR)/build/flatc/bin:$(CURDIR)/build/protoc/bin:$(CURDIR)/build/rust/bin':"$$PATH"
+
+generate: build/flatc/bin/flatc build/protoc/bin/protoc build/rust/bin/rustc
+	$(GENERATORS) go generate ./...
+	cd examples/wasm && $(GENERATORS) rustc --edition 2024 --target wasm32-unknown-unknown --crate-type cdylib \
+		-C opt-level=3 -C panic=abort -C lto -C strip=symbols -C link-arg=-zstack-size=16384 xor.rs && chmod -x xor.wasm
+
+generated-check: build/flatc/bin/flatc
+	$(GENERATORS) scripts/unchanged.sh go generate $(KERNELS) ./internal/codec/fb
 
 clean:
 	rm -rf build dist

@@ -1,5 +1,5 @@
 //! The encoding example.xor as a WebAssembly module. It reads and writes the same bytes as ../xor/xor.go.
-//! docs/webassembly-abi.md defines the messages. `make examples/wasm/xor.wasm` builds it.
+//! docs/webassembly-abi.md defines the messages. `make generate` builds it.
 #![no_std]
 
 use core::arch::wasm32::{memory_grow, memory_size, unreachable};

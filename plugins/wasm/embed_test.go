@@ -128,7 +128,7 @@ func TestTheWriterChecksTheDecoder(t *testing.T) {
 func TestAGoEncodingAsAModule(t *testing.T) {
 	path := os.Getenv("VORTEX_GO_GUEST")
 	if path == "" {
-		t.Skip("run by make compat-plugins")
+		t.Skip("run by make release-check")
 	}
 	s, table := &Sandbox{Limits: Limits{MaxCompileTime: time.Minute}}, readings(t, 300_000)
 	module := Must(s.Load(t.Context(), Must(os.ReadFile(path))))

@@ -3,6 +3,7 @@ package imports_test
 
 import (
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -38,7 +39,7 @@ var layers = [][]string{
 	{"internal/bridge"},
 	{"reader", "writer"},
 	{"compat", "plugins/plugintest", "examples"},
-	{"cmd"},
+	{"cmd", "examples/command"},
 	{"internal/test", "docs", "fixtures", "scripts"},
 }
 
@@ -81,4 +82,12 @@ func TestReaderAndWriterKnowNoCompressedEncoding(t *testing.T) {
 	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{join .Imports "\n"}}`, module+"reader", module+"writer").Output()
 	require.NoError(t, err)
 	assert.NotContains(t, string(out), "plugins/encoding")
+}
+
+func TestTheDemoAndPluginProgramsLinkLittle(t *testing.T) {
+	for _, args := range [][]string{{"-tags=lite", module + "cmd/vortex"}, {module + "cmd/vortex-plugin-xor"}} {
+		out, err := exec.CommandContext(t.Context(), "go", append([]string{"list", "-deps"}, args...)...).Output()
+		require.NoError(t, err)
+		assert.Empty(t, regexp.MustCompile(`.*(arrow-go|wazero|aws|oauth2).*`).FindAllString(string(out), 3), args)
+	}
 }
