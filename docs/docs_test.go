@@ -107,6 +107,7 @@ func TestCommandsRun(t *testing.T) {
 		dir := t.TempDir()
 		require.NoError(t, os.CopyFS(dir, os.DirFS("../fixtures/demo")))
 		require.NoError(t, os.Symlink(filepath.Join(bin, "vortex-plugin-xor"), filepath.Join(dir, "vortex-plugin-xor")))
+		require.NoError(t, os.CopyFS(dir, os.DirFS("../examples/wasm")))
 		for _, m := range command.FindAllStringSubmatch(strings.Join(blocks(read(t, page), "console"), ""), -1) {
 			shell := exec.Command("sh", "-c", m[1])
 			shell.Dir = dir

@@ -227,7 +227,8 @@ func maxEndVector(offsets, sizes []uint32) (end uint64, done int) {
 		return 0, 0
 	}
 	end, done = maxEndAVX2(offsets, sizes)
-	if end &= math.MaxUint32; end == math.MaxUint32 {
+	end &= math.MaxUint32
+	if end == math.MaxUint32 {
 		return 0, 0
 	}
 	return end, done

@@ -31,7 +31,8 @@ func (c *checker) checkDamage(t *wire.Tree, dt dtype.DType, n int) error {
 		v := &victim{cloneTree(t), dt, n, c.rng, dtypes}
 		nodes := []*wire.Tree{v.root}
 		v.root.Walk(func(node *wire.Tree) {
-			if nodes = append(nodes, node); own[node.ID] {
+			nodes = append(nodes, node)
+			if own[node.ID] {
 				nodes = append(nodes, node, node)
 			}
 		})

@@ -122,7 +122,8 @@ func (fn *listFn[T]) ProcessElement(ctx context.Context, _ []byte, emit func(fil
 	}
 	table := wire.EncodeDType(union.DType())
 	for i, rows := range union.Files() {
-		if files[i].Rows, files[i].Table = rows.End-rows.Start, table; files[i].Rows > 0 {
+		files[i].Rows, files[i].Table = rows.End-rows.Start, table
+		if files[i].Rows > 0 {
 			emit(files[i])
 		}
 	}

@@ -67,11 +67,19 @@ func GetRootAsNode(buf []byte, offset flatbuffers.UOffsetT) *Node {
 	return x
 }
 
+func FinishNodeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsNode(buf []byte, offset flatbuffers.UOffsetT) *Node {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &Node{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedNodeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *Node) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -214,11 +222,19 @@ func GetRootAsTrailer(buf []byte, offset flatbuffers.UOffsetT) *Trailer {
 	return x
 }
 
+func FinishTrailerBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsTrailer(buf []byte, offset flatbuffers.UOffsetT) *Trailer {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &Trailer{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedTrailerBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *Trailer) Init(buf []byte, i flatbuffers.UOffsetT) {

@@ -17,11 +17,19 @@ func GetRootAsCodec(buf []byte, offset flatbuffers.UOffsetT) *Codec {
 	return x
 }
 
+func FinishCodecBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsCodec(buf []byte, offset flatbuffers.UOffsetT) *Codec {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &Codec{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedCodecBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *Codec) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -66,11 +74,19 @@ func GetRootAsCipher(buf []byte, offset flatbuffers.UOffsetT) *Cipher {
 	return x
 }
 
+func FinishCipherBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsCipher(buf []byte, offset flatbuffers.UOffsetT) *Cipher {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &Cipher{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedCipherBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *Cipher) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -100,11 +116,19 @@ func GetRootAsSpan(buf []byte, offset flatbuffers.UOffsetT) *Span {
 	return x
 }
 
+func FinishSpanBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsSpan(buf []byte, offset flatbuffers.UOffsetT) *Span {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &Span{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedSpanBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *Span) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -211,11 +235,19 @@ func GetRootAsEntry(buf []byte, offset flatbuffers.UOffsetT) *Entry {
 	return x
 }
 
+func FinishEntryBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsEntry(buf []byte, offset flatbuffers.UOffsetT) *Entry {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &Entry{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedEntryBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *Entry) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -272,11 +304,19 @@ func GetRootAsPostscript(buf []byte, offset flatbuffers.UOffsetT) *Postscript {
 	return x
 }
 
+func FinishPostscriptBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsPostscript(buf []byte, offset flatbuffers.UOffsetT) *Postscript {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &Postscript{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedPostscriptBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *Postscript) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -396,11 +436,19 @@ func GetRootAsName(buf []byte, offset flatbuffers.UOffsetT) *Name {
 	return x
 }
 
+func FinishNameBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsName(buf []byte, offset flatbuffers.UOffsetT) *Name {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &Name{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedNameBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *Name) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -499,11 +547,19 @@ func GetRootAsDirectory(buf []byte, offset flatbuffers.UOffsetT) *Directory {
 	return x
 }
 
+func FinishDirectoryBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsDirectory(buf []byte, offset flatbuffers.UOffsetT) *Directory {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &Directory{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedDirectoryBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *Directory) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -610,11 +666,19 @@ func GetRootAsLayout(buf []byte, offset flatbuffers.UOffsetT) *Layout {
 	return x
 }
 
+func FinishLayoutBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsLayout(buf []byte, offset flatbuffers.UOffsetT) *Layout {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &Layout{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedLayoutBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *Layout) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -772,11 +836,19 @@ func GetRootAsColumnStatistics(buf []byte, offset flatbuffers.UOffsetT) *ColumnS
 	return x
 }
 
+func FinishColumnStatisticsBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsColumnStatistics(buf []byte, offset flatbuffers.UOffsetT) *ColumnStatistics {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &ColumnStatistics{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedColumnStatisticsBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *ColumnStatistics) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -990,11 +1062,19 @@ func GetRootAsStatistics(buf []byte, offset flatbuffers.UOffsetT) *Statistics {
 	return x
 }
 
+func FinishStatisticsBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsStatistics(buf []byte, offset flatbuffers.UOffsetT) *Statistics {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &Statistics{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedStatisticsBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *Statistics) Init(buf []byte, i flatbuffers.UOffsetT) {

@@ -3,9 +3,8 @@
 package fb
 
 import (
-	"strconv"
-
 	flatbuffers "github.com/google/flatbuffers/go"
+	"strconv"
 )
 
 type Header byte
@@ -49,11 +48,19 @@ func GetRootAsArrayHeader(buf []byte, offset flatbuffers.UOffsetT) *ArrayHeader 
 	return x
 }
 
+func FinishArrayHeaderBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsArrayHeader(buf []byte, offset flatbuffers.UOffsetT) *ArrayHeader {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &ArrayHeader{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedArrayHeaderBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *ArrayHeader) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -121,11 +128,19 @@ func GetRootAsEmptyHeader(buf []byte, offset flatbuffers.UOffsetT) *EmptyHeader 
 	return x
 }
 
+func FinishEmptyHeaderBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsEmptyHeader(buf []byte, offset flatbuffers.UOffsetT) *EmptyHeader {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &EmptyHeader{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedEmptyHeaderBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *EmptyHeader) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -155,11 +170,19 @@ func GetRootAsMessage(buf []byte, offset flatbuffers.UOffsetT) *Message {
 	return x
 }
 
+func FinishMessageBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsMessage(buf []byte, offset flatbuffers.UOffsetT) *Message {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &Message{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedMessageBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *Message) Init(buf []byte, i flatbuffers.UOffsetT) {

@@ -3,9 +3,8 @@
 package fb
 
 import (
-	"strconv"
-
 	flatbuffers "github.com/google/flatbuffers/go"
+	"strconv"
 )
 
 type Shape byte
@@ -79,11 +78,19 @@ func GetRootAsNullType(buf []byte, offset flatbuffers.UOffsetT) *NullType {
 	return x
 }
 
+func FinishNullTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsNullType(buf []byte, offset flatbuffers.UOffsetT) *NullType {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &NullType{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedNullTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *NullType) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -113,11 +120,19 @@ func GetRootAsPlainType(buf []byte, offset flatbuffers.UOffsetT) *PlainType {
 	return x
 }
 
+func FinishPlainTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsPlainType(buf []byte, offset flatbuffers.UOffsetT) *PlainType {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &PlainType{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedPlainTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *PlainType) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -162,11 +177,19 @@ func GetRootAsPrimitiveType(buf []byte, offset flatbuffers.UOffsetT) *PrimitiveT
 	return x
 }
 
+func FinishPrimitiveTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsPrimitiveType(buf []byte, offset flatbuffers.UOffsetT) *PrimitiveType {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &PrimitiveType{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedPrimitiveTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *PrimitiveType) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -226,11 +249,19 @@ func GetRootAsDecimalType(buf []byte, offset flatbuffers.UOffsetT) *DecimalType 
 	return x
 }
 
+func FinishDecimalTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsDecimalType(buf []byte, offset flatbuffers.UOffsetT) *DecimalType {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &DecimalType{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedDecimalTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *DecimalType) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -305,11 +336,19 @@ func GetRootAsStructType(buf []byte, offset flatbuffers.UOffsetT) *StructType {
 	return x
 }
 
+func FinishStructTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsStructType(buf []byte, offset flatbuffers.UOffsetT) *StructType {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &StructType{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedStructTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *StructType) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -403,11 +442,19 @@ func GetRootAsListType(buf []byte, offset flatbuffers.UOffsetT) *ListType {
 	return x
 }
 
+func FinishListTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsListType(buf []byte, offset flatbuffers.UOffsetT) *ListType {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &ListType{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedListTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *ListType) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -468,11 +515,19 @@ func GetRootAsFixedListType(buf []byte, offset flatbuffers.UOffsetT) *FixedListT
 	return x
 }
 
+func FinishFixedListTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsFixedListType(buf []byte, offset flatbuffers.UOffsetT) *FixedListType {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &FixedListType{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedFixedListTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *FixedListType) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -548,11 +603,19 @@ func GetRootAsMapType(buf []byte, offset flatbuffers.UOffsetT) *MapType {
 	return x
 }
 
+func FinishMapTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsMapType(buf []byte, offset flatbuffers.UOffsetT) *MapType {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &MapType{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedMapTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *MapType) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -644,11 +707,19 @@ func GetRootAsExtensionType(buf []byte, offset flatbuffers.UOffsetT) *ExtensionT
 	return x
 }
 
+func FinishExtensionTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsExtensionType(buf []byte, offset flatbuffers.UOffsetT) *ExtensionType {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &ExtensionType{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedExtensionTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *ExtensionType) Init(buf []byte, i flatbuffers.UOffsetT) {
@@ -745,11 +816,19 @@ func GetRootAsType(buf []byte, offset flatbuffers.UOffsetT) *Type {
 	return x
 }
 
+func FinishTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.Finish(offset)
+}
+
 func GetSizePrefixedRootAsType(buf []byte, offset flatbuffers.UOffsetT) *Type {
 	n := flatbuffers.GetUOffsetT(buf[offset+flatbuffers.SizeUint32:])
 	x := &Type{}
 	x.Init(buf, n+offset+flatbuffers.SizeUint32)
 	return x
+}
+
+func FinishSizePrefixedTypeBuffer(builder *flatbuffers.Builder, offset flatbuffers.UOffsetT) {
+	builder.FinishSizePrefixed(offset)
 }
 
 func (rcv *Type) Init(buf []byte, i flatbuffers.UOffsetT) {

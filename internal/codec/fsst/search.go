@@ -146,7 +146,8 @@ func (s *scanner) scan(codes []byte) int {
 	for i := 0; i < len(codes); i++ {
 		code := int(codes[i])
 		if code < symbols {
-			if state = state.Next(s.steps[code]); state.Reached(goal) {
+			state = state.Next(s.steps[code])
+			if state.Reached(goal) {
 				return i
 			}
 			continue
@@ -154,7 +155,8 @@ func (s *scanner) scan(codes []byte) int {
 		if code != escape || i+1 == len(codes) {
 			return i
 		}
-		if state = state.Next(s.steps[literal+int(codes[i+1])]); state.Reached(goal) {
+		state = state.Next(s.steps[literal+int(codes[i+1])])
+		if state.Reached(goal) {
 			return i
 		}
 		i++

@@ -159,7 +159,8 @@ func (f *Finder) inToken(code uint16) bool {
 func (f *Finder) inRow(codes []uint16, scratch *[]byte) bool {
 	state := textrows.Start
 	for _, code := range codes {
-		if state = state.Next(f.steps[code]); !state.Reached(f.goal) {
+		state = state.Next(f.steps[code])
+		if !state.Reached(f.goal) {
 			continue
 		}
 		if len(f.needle) <= textrows.MaxNeedle {
@@ -187,7 +188,8 @@ func (f *Finder) markGo(marks []byte, codes []uint16, from int) {
 	state := f.stateAfter(codes[:from])
 	clear(marks[:(len(codes)-from+7)/8])
 	for i, code := range codes[from:] {
-		if state = state.Next(f.steps[code]); state.Reached(f.goal) {
+		state = state.Next(f.steps[code])
+		if state.Reached(f.goal) {
 			marks[i/8] |= 0x80 >> (i % 8)
 		}
 	}

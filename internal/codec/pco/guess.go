@@ -122,7 +122,8 @@ func decimalBases(t Type, magnitudes []float64) []float64 {
 		if strides := commonStrides(multiples); len(strides) > 0 {
 			bases = append(bases, float64(strides[0])/scale)
 		}
-		if needed = len(magnitudes) * 63 / 64; len(multiples) >= needed {
+		needed = len(magnitudes) * 63 / 64
+		if len(multiples) >= needed {
 			break
 		}
 	}

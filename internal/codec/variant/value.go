@@ -38,7 +38,8 @@ func walkWith(keys dictionary, metadataLen int, value []byte, out *printer) erro
 }
 
 func (w *walker) spend(n int) error {
-	if w.unread -= n; w.unread < 0 {
+	w.unread -= n
+	if w.unread < 0 {
 		return invalidf("values overlap")
 	}
 	return nil
@@ -149,7 +150,8 @@ func (w *walker) checkKeys(c *container) error {
 			return invalidf("field has key %d of %d", id, w.keys.count)
 		}
 		key := w.keys.key(id)
-		if w.keyBytes -= int64(len(key)); w.keyBytes < 0 {
+		w.keyBytes -= int64(len(key))
+		if w.keyBytes < 0 {
 			return fmt.Errorf("%w: its keys expand to more than %d times its size", ErrLimit, keyExpansion)
 		}
 		ascending = ascending && (i == 0 || bytes.Compare(previous, key) < 0)

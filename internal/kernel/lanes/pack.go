@@ -35,7 +35,8 @@ func Pack(dst, src []byte, width, bits int, base uint64) {
 // Pick writes to dst the values at the given positions of packed, which count across blocks, each plus base.
 func Pick(dst, packed []byte, width, bits int, positions []int, base uint64) {
 	checkShape(width, bits)
-	switch dst = dst[:len(positions)*width]; {
+	dst = dst[:len(positions)*width]
+	switch {
 	case bits == 0:
 		kernel.Fill(dst, kernel.Bytes([]uint64{base})[:width])
 	case width == 1:

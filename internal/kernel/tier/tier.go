@@ -24,7 +24,8 @@ func Each(yield func(Tier) bool) {
 	best := detect()
 	defer func() { Current = best }()
 	for t := range best + 1 {
-		if Current = t; !yield(t) {
+		Current = t
+		if !yield(t) {
 			return
 		}
 	}

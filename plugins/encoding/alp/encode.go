@@ -40,7 +40,8 @@ func search[F kernel.Float](values []F, limit int) choice {
 		perfect := 0
 		for e := limit - 1; e >= digits; e-- {
 			c := measure(sample, exponents{e, e - digits})
-			if choices = append(choices, c); c.misses == 0 {
+			choices = append(choices, c)
+			if c.misses == 0 {
 				perfect++
 			}
 		}

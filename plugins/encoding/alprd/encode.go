@@ -43,7 +43,8 @@ func choose(in *registry.Input) cut {
 				if missed := int(int64(len(tops)-covered) * int64(n) / int64(len(tops))); missed > 0 {
 					size += toolkit.IndexSize(missed, n) + toolkit.PackedSize(missed, leftBits, 2)
 				}
-				if c.size = size; size < best.size {
+				c.size = size
+				if size < best.size {
 					best = c
 				}
 			}

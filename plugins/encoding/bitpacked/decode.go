@@ -63,7 +63,8 @@ func (a *packed) pick(x *array.Exec, rows array.Rows, add uint64, dst []byte) er
 	}
 	width, rest, positions := a.DType().Width(), dst, make([]int, 0, 128)
 	for row := range rows.All() {
-		if positions = append(positions, a.offset+row); len(positions) == cap(positions) {
+		positions = append(positions, a.offset+row)
+		if len(positions) == cap(positions) {
 			lanes.Pick(rest, blocks, width, a.bits, positions, add)
 			rest, positions = rest[len(positions)*width:], positions[:0]
 		}

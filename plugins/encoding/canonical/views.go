@@ -49,7 +49,8 @@ func (a *views) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {
 	buffers := make([][]byte, len(a.buffers))
 	for i, b := range a.buffers {
 		var inMemory bool
-		if buffers[i], inMemory = b.InMemory(); !inMemory {
+		buffers[i], inMemory = b.InMemory()
+		if !inMemory {
 			return a.fetch(x, chosen, validity)
 		}
 	}

@@ -61,7 +61,8 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(0, 1+len(lowerTypes), 1+len(lowerTypes))
 	a := &parts{Base: array.NewBase(n.DType, n.Len), top: n.Child(0, m.Integer(1).WithNullable(n.DType.Nullable()), n.Len)}
 	for i, ptype := range lowerTypes {
-		if n.Require(ptype <= uint64(dtype.U64), "lower part %d is not an unsigned integer", i); n.Err() != nil {
+		n.Require(ptype <= uint64(dtype.U64), "lower part %d is not an unsigned integer", i)
+		if n.Err() != nil {
 			break
 		}
 		a.lower = append(a.lower, n.Child(1+i, dtype.PType(ptype).DType(), n.Len))

@@ -19,7 +19,8 @@ func planNumbers(x *array.Exec, codes []uint16, a array.Fixed, insist bool) *pla
 		valueBits = bits.Len64(hi[0] - lo[0])
 	}
 	if !insist {
-		if maxLen = min(maxLen, n/2, mostWorthwhile(n, valueBits)); maxLen < 2 || looksDistinct(a, maxLen) {
+		maxLen = min(maxLen, n/2, mostWorthwhile(n, valueBits))
+		if maxLen < 2 || looksDistinct(a, maxLen) {
 			return nil
 		}
 	}
@@ -93,7 +94,8 @@ func skewedBytes(entries []entry, codes []uint16) int {
 	best, rare := codeBytes(len(codes), len(entries)), 0
 	for rank, e := range slices.Backward(entries) {
 		// An entry that the stride missed still occurs.
-		if rare += max(e.count, 1); rank&(rank-1) == 0 && rank > 0 {
+		rare += max(e.count, 1)
+		if rank&(rank-1) == 0 && rank > 0 {
 			best = min(best, overhead+codeBytes(len(codes), rank)+rare*patchBits/8)
 		}
 	}

@@ -52,7 +52,8 @@ func estimate(x *array.Exec, in *registry.Input) (int, error) {
 func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
 	p := registry.Memo(in, func() *plan { return nil })
 	if p == nil {
-		if p = planFor(x, in.Array, true); p == nil {
+		p = planFor(x, in.Array, true)
+		if p == nil {
 			return nil, nil
 		}
 	}

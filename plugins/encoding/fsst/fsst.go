@@ -97,7 +97,8 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	if n.NumBuffers() == 2 {
 		n.Expect(2, 2, 2)
 		codes, ok := n.Child(0, dtype.Binary().WithNullable(n.DType.Nullable()), n.Len).(*varbin.Array)
-		if n.Require(ok, "the codes are not a vortex.varbin"); ok {
+		n.Require(ok, "the codes are not a vortex.varbin")
+		if ok {
 			a.codes, a.Offsets, a.Valid = codes.RangedParts()
 		}
 		a.Lengths = n.Child(1, m.Integer(1), n.Len)

@@ -45,7 +45,8 @@ func (a *rle) DecodeInto(x *array.Exec, rows array.Rows, sink array.Sink) (array
 	if err != nil {
 		return array.Validity{}, err
 	}
-	if rows = rows.Shift(a.offset); !rows.IsRange() {
+	rows = rows.Shift(a.offset)
+	if !rows.IsRange() {
 		return a.pick(x, rows, bounds, sink)
 	}
 	start, end := rows.Bounds()

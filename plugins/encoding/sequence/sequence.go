@@ -138,7 +138,8 @@ func detect(in *registry.Input) *sequence {
 		expected := make([]byte, min(len(data), array.PieceLen*width))
 		for i := 0; i < a.Len(); i += array.PieceLen {
 			piece := data[i*width : min(a.Len(), i+array.PieceLen)*width]
-			if kernel.Ramp(expected, width, a.word(i), a.step[0]); !bytes.HasPrefix(expected, piece) {
+			kernel.Ramp(expected, width, a.word(i), a.step[0])
+			if !bytes.HasPrefix(expected, piece) {
 				return nil
 			}
 		}
@@ -165,7 +166,8 @@ func (a *sequence) DecodeInto(x *array.Exec, rows array.Rows, sink array.Sink) (
 		return deliver.Dense(x, a, rows, sink)
 	}
 	width, add := a.DType().Width(), sink.Add
-	if sink.Add = 0; rows.IsRange() {
+	sink.Add = 0
+	if rows.IsRange() {
 		start, _ := rows.Bounds()
 		return array.Validity{}, sink.Fill(x, rows.Len(), width, func(at int, dst []byte) error {
 			kernel.Ramp(dst, width, a.word(start+at)+add, a.step[0])
@@ -207,7 +209,8 @@ func (a *sequence) MinMax(*array.Exec) (lo, hi scalar.Scalar, ok bool, err error
 	if a.Len() == 0 {
 		return scalar.Null(a.DType()), scalar.Null(a.DType()), true, nil
 	}
-	if lo, hi = a.at(0), a.at(a.Len()-1); a.falls() {
+	lo, hi = a.at(0), a.at(a.Len()-1)
+	if a.falls() {
 		lo, hi = hi, lo
 	}
 	return lo, hi, true, nil

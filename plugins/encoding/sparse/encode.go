@@ -33,7 +33,8 @@ func choose(x *array.Exec, in *registry.Input) *plan {
 		switch a := in.Array.(type) {
 		case *array.Bool:
 			common := 2*v.Mask(a.Bits()).Count() > n-v.NullCount()
-			if p.others = a.Bits(); common {
+			p.others = a.Bits()
+			if common {
 				p.others = a.Bits().Not()
 			}
 			p.fill, p.err = scalar.Bool(common).As(dt)
@@ -70,12 +71,14 @@ func estimate(x *array.Exec, in *registry.Input) (int, error) {
 	size := toolkit.LeafSize + 12 + toolkit.IndexSize(count, in.Array.Len())
 	switch a := in.Array.(type) {
 	case *array.Bool:
-		if size += toolkit.LeafSize; !a.Validity().AllValid() {
+		size += toolkit.LeafSize
+		if !a.Validity().AllValid() {
 			size += count / 4
 		}
 	case array.Fixed:
 		stats := toolkit.StatsOf(in)
-		if size += stats.ValuesSize(count); !p.fill.IsNull() {
+		size += stats.ValuesSize(count)
+		if !p.fill.IsNull() {
 			size += min(stats.ValiditySize, toolkit.LeafSize+count/8)
 		}
 	default:

@@ -45,7 +45,8 @@ func unsigned(dt dtype.DType) dtype.DType {
 
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(0, 1, 1)
-	if n.Require(isSigned(n.DType), "%s is not a signed integer type", n.DType); n.Err() != nil {
+	n.Require(isSigned(n.DType), "%s is not a signed integer type", n.DType)
+	if n.Err() != nil {
 		return nil, n.Err()
 	}
 	return &zigzag{array.NewBase(n.DType, n.Len), n.Child(0, unsigned(n.DType), n.Len)}, nil

@@ -21,7 +21,8 @@ func readColumns(x *array.Exec, stream []byte, dt dtype.DType) (found []columns.
 	f, stream, err := readSchema(stream)
 	for err == nil {
 		var m *message
-		if m, stream, err = cutMessage(stream, headerBatch); m == nil {
+		m, stream, err = cutMessage(stream, headerBatch)
+		if m == nil {
 			break
 		}
 		if m.has(batchCompression) {

@@ -80,7 +80,8 @@ func (s *Stats) Frame(x *array.Exec) (Frame, error) {
 		if err != nil {
 			return best, err
 		}
-		if f.Size = s.patchedSize(f, s.Array.Validity().Mask(outside).Count()); f.Size < best.Size {
+		f.Size = s.patchedSize(f, s.Array.Validity().Mask(outside).Count())
+		if f.Size < best.Size {
 			best = f
 		}
 		x.Free(outside.Bytes())
@@ -115,7 +116,8 @@ func (s *Stats) suggest(base uint64, stored func(distance uint64) uint64) (frame
 	}
 	missed := len(sample) - byWidth[0]
 	for width := 1; width < s.Bits(); width++ {
-		if missed -= byWidth[width]; missed <= len(sample)/4 {
+		missed -= byWidth[width]
+		if missed <= len(sample)/4 {
 			f := Frame{Base: base, Bits: width}
 			f.Size = s.patchedSize(f, int(int64(missed)*int64(s.Array.Len())/int64(len(sample))))
 			frames = append(frames, f)

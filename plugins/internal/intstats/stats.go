@@ -140,7 +140,8 @@ func (s *Stats) Dominant() (word uint64, ok bool) {
 func (s *Stats) Step() uint64 {
 	step := s.Span
 	for _, d := range s.distances() {
-		if step = gcd(step, d); step <= 1 {
+		step = gcd(step, d)
+		if step <= 1 {
 			break
 		}
 	}

@@ -119,7 +119,8 @@ func compositeOf(dt dtype.DType, k key) (_ scalar.Scalar, err error) {
 	}
 	items := make([]scalar.Scalar, len(members))
 	for i, member := range members {
-		if k.n += int64(i); member.Nullable() && k.n%11 == 5 {
+		k.n += int64(i)
+		if member.Nullable() && k.n%11 == 5 {
 			items[i] = scalar.Null(member)
 		} else if items[i], err = valueOf(member, k); err != nil {
 			return scalar.Scalar{}, err
@@ -171,7 +172,8 @@ func textOf(k key) string {
 	const spread = 0x9e3779b97f4a7c15
 	bits := uint64(k.n) * spread
 	for range bits >> 61 {
-		if bits = (bits + 1) * spread; k.kind == noise {
+		bits = (bits + 1) * spread
+		if k.kind == noise {
 			text.WriteRune(rune(' ' + bits>>52))
 		} else {
 			text.WriteString(words[bits>>60] + " ")

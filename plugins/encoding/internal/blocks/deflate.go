@@ -47,7 +47,8 @@ func (d Deflater) Fill(x *array.Exec, a *Frames, c text.Column) error {
 	var packed []byte
 	for row := 0; ; {
 		raw, count, end := d.next(scratch[:0], c, row)
-		if row = end; count == 0 {
+		row = end
+		if count == 0 {
 			return nil
 		}
 		if packed, err = d.Deflate(packed[:0], raw); err != nil {

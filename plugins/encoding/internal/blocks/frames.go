@@ -124,7 +124,8 @@ func (a *Frames) open(x *array.Exec, block int) (c *content, err error) {
 		c.starts[i] = uint32(at)
 		at += PrefixLen + uint64(binary.LittleEndian.Uint32(c.data[at:]))
 	}
-	if c.starts[count] = uint32(at); at != uint64(size) {
+	c.starts[count] = uint32(at)
+	if at != uint64(size) {
 		return nil, format.Corruptf("the values in a block of %d bytes take %d", size, at)
 	}
 	return c, nil

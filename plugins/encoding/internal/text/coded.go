@@ -122,7 +122,8 @@ func (a *Coded) MatchWith(x *array.Exec, rows array.Rows, p *array.Predicate, se
 		}
 		x.Free(kernel.Bytes(offsets))
 	}
-	if matches = matches.Select(rows.Shift(-start)); p.Negated() {
+	matches = matches.Select(rows.Shift(-start))
+	if p.Negated() {
 		matches = matches.Not()
 	}
 	validity, err := a.DecodeValidity(x, rows)
