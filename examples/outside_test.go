@@ -24,12 +24,13 @@ func outsideModule(t *testing.T) (dir string, run func(args ...string) string) {
 	for _, name := range append(must(filepath.Glob("*/*.go")), "helpers_test.go", "example_test.go", "ids_test.go") {
 		put(name, strings.ReplaceAll(string(must(os.ReadFile(name))), ours+"/examples", theirs))
 	}
-	// In a workspace it builds offline, and from the packages that are already compiled.
-	put("go.mod", "module "+theirs+"\ngo 1.26.0\n")
-	put("go.work", fmt.Sprintf("go 1.26.0\nuse .\nuse %q\n", filepath.ToSlash(must(filepath.Abs("..")))))
+	// Our own requirements and sums let it build offline.
+	goMod := strings.Replace(string(must(os.ReadFile("../go.mod"))), ours, theirs, 1)
+	put("go.mod", fmt.Sprintf("%s\nrequire %s v0.0.0\nreplace %[2]s => %q\n", goMod, ours, filepath.ToSlash(must(filepath.Abs("..")))))
+	put("go.sum", string(must(os.ReadFile("../go.sum"))))
 	return dir, func(args ...string) string {
 		cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOPROXY=off", "GOWORK="+filepath.Join(dir, "go.work"))
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off")
 		out, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s", out)
 		return string(out)

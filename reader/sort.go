@@ -11,9 +11,9 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/internal/file/container"
-	"github.com/vortex/vortex/internal/query/rowkey"
 	"github.com/vortex/vortex/internal/query/sorting"
 	"github.com/vortex/vortex/internal/support/safely"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // Order returns the order that the file records for its rows, or nil.

@@ -16,7 +16,7 @@ import (
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/file/carried"
 	"github.com/vortex/vortex/internal/file/compressor"
-	"github.com/vortex/vortex/internal/query/sameness"
+	"github.com/vortex/vortex/internal/values/sameness"
 	"github.com/vortex/vortex/registry"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/internal/file/container"
-	"github.com/vortex/vortex/internal/query/rowkey"
 	"github.com/vortex/vortex/internal/query/sorting"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // SortBy sorts the rows, keeping the order of those that tie, and records the order in the file.

@@ -8,7 +8,7 @@ import (
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/query/rowkey"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // matchKeys tests values of any dtype, UUIDs among them, as the bytes of their keys.

@@ -7,7 +7,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/internal/query/rowkey"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // comparePairs writes the order of each pair of rows, and returns where both are valid.

@@ -11,8 +11,8 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/internal/query/coded"
 	"github.com/vortex/vortex/internal/support/safely"
+	"github.com/vortex/vortex/internal/values/coded"
 )
 
 // call is a kernel with its arguments.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
-	"github.com/vortex/vortex/internal/query/sameness"
 	"github.com/vortex/vortex/internal/support/safely"
+	"github.com/vortex/vortex/internal/values/sameness"
 )
 
 // model is the values that an array should have.

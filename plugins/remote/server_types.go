@@ -9,7 +9,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/query/textform"
+	"github.com/vortex/vortex/internal/values/textform"
 	"github.com/vortex/vortex/plugins/internal/arrowipc"
 	"github.com/vortex/vortex/plugins/remote/internal/pb"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/internal/file/folders"
-	"github.com/vortex/vortex/internal/query/rowkey"
 	"github.com/vortex/vortex/internal/query/sorting"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // splitter sorts rows by their keys.

@@ -11,7 +11,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/query/rowkey"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // Aggregate is one function of the rows of a group. It ignores those where its argument is null.

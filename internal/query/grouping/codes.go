@@ -7,8 +7,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/internal/query/coded"
-	"github.com/vortex/vortex/internal/query/rowkey"
+	"github.com/vortex/vortex/internal/values/coded"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // Numbered is the keys of some rows, of which those that are known to be equal share one.

@@ -17,8 +17,8 @@ import (
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/kernel"
-	"github.com/vortex/vortex/internal/query/rowkey"
 	"github.com/vortex/vortex/internal/query/sorting"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // Grouper takes rows from many goroutines at once. End it with [Grouper.Close].

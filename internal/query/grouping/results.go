@@ -6,8 +6,8 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
-	"github.com/vortex/vortex/internal/query/rowkey"
 	"github.com/vortex/vortex/internal/query/sorting"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // Results passes the groups to emit, some at a time and in the order of their keys, each with the

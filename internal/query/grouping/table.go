@@ -5,7 +5,7 @@ import (
 	"hash/maphash"
 	"math/bits"
 
-	"github.com/vortex/vortex/internal/query/rowkey"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // table numbers distinct keys from 0, in the order in which they come.

@@ -7,7 +7,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/expr"
-	"github.com/vortex/vortex/internal/query/rowkey"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // Keys checks an order against rows of dt, and returns what computes its keys.

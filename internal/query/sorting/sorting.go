@@ -17,9 +17,9 @@ import (
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/query/rowkey"
 	"github.com/vortex/vortex/internal/query/spill"
 	"github.com/vortex/vortex/internal/support/safely"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // DefaultMemory is the budget where none is given.

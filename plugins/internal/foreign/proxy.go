@@ -9,7 +9,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
-	"github.com/vortex/vortex/internal/query/sameness"
+	"github.com/vortex/vortex/internal/values/sameness"
 	"github.com/vortex/vortex/registry"
 )
 

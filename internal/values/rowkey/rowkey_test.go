@@ -10,8 +10,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/query/rowkey"
 	. "github.com/vortex/vortex/internal/test/testkit"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 func TestKeysOrderAsValuesDoAndDecode(t *testing.T) {
