@@ -10,7 +10,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/file/folders"
+	"github.com/vortex/vortex/internal/query/folders"
 )
 
 // openFolder is package dataset's Open for a folder on disk, with partitions if we wrote it with those.

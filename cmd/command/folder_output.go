@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vortex/vortex/compat/blob"
-	"github.com/vortex/vortex/internal/file/folders"
+	"github.com/vortex/vortex/internal/query/folders"
 	"github.com/vortex/vortex/writer/folder"
 )
 

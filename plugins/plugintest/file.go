@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/test/overwrite"
+	"github.com/vortex/vortex/internal/values/overwrite"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )

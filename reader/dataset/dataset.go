@@ -16,7 +16,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/file/folders"
+	"github.com/vortex/vortex/internal/query/folders"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/vortex/vortex/internal/file/folders"
+	"github.com/vortex/vortex/internal/query/folders"
 )
 
 // Disk is the local file system as a [Store]. Its keys are paths, with slashes as

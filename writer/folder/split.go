@@ -11,7 +11,7 @@ import (
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/file/folders"
+	"github.com/vortex/vortex/internal/query/folders"
 	"github.com/vortex/vortex/internal/query/sorting"
 	"github.com/vortex/vortex/internal/values/rowkey"
 )

@@ -15,7 +15,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
-	"github.com/vortex/vortex/internal/file/folders"
+	"github.com/vortex/vortex/internal/query/folders"
 )
 
 // table is a folder in a store.
