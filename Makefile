@@ -98,6 +98,7 @@ compat-reference: build
 	python3 compat/reference/releases.py
 	$(REFERENCE) compat/reference/check.py
 	$(REFERENCE) compat/reference/csv_files.py
+	$(REFERENCE) compat/reference/queries.py
 
 # Debian's emulator, unpacked here so that it needs no root.
 $(CURDIR)/build/qemu/usr/bin/qemu-aarch64-static:

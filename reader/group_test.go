@@ -53,6 +53,30 @@ func TestGroupsOfAnyType(t *testing.T) {
 	})
 }
 
+func TestGroupsOfManyIntegers(t *testing.T) {
+	type row struct{ K *int64 }
+	for _, spread := range []int64{1, 1 << 40} {
+		rows, want := make([]row, 30_000), map[int64]int{}
+		for i := range rows {
+			if k := (int64(i)*7919%5000 - 100 + int64(i/4000)*900) * spread; i%9 > 0 {
+				rows[i].K = &k
+				want[k]++
+			}
+		}
+		f := Open(t, Write(t, Must(writer.Column(t.Context(), rows))))
+		type group struct {
+			K *int64
+			N int
+		}
+		groups := Must(reader.Collect[group](t.Context(), f, selecting("K, count(*) AS n"), grouping("K"), reader.BatchRows(1000)))
+		require.Len(t, groups, len(want)+1)
+		assert.Equal(t, group{nil, 3334}, groups[len(want)])
+		for _, g := range groups[:len(want)] {
+			require.Equal(t, want[*g.K], g.N)
+		}
+	}
+}
+
 func TestQueries(t *testing.T) {
 	table := readings(t, 6)
 	file := Write(t, table)

@@ -19,7 +19,7 @@ func hasElements(dt dtype.DType) bool {
 func listsOf(x *array.Exec, a array.Array) (*array.List, error) {
 	a, err := storageOf(x, a)
 	if err == nil {
-		a, err = compute.Cast(x, a, dtype.List(a.DType().Elem()))
+		a, err = compute.Cast(x, a, dtype.List(a.DType().Elem()).WithNullable(a.DType().Nullable()))
 	}
 	if err != nil {
 		return nil, err
@@ -217,7 +217,7 @@ func alongside(x *array.Exec, lists *array.List, values array.Array) (*array.Lis
 	if err != nil {
 		return nil, nil, err
 	}
-	lists, err = array.NewListFromOffsets(x, lists.DType(), elements, offsets, array.Validity{})
+	lists, err = array.NewListFromOffsets(x, lists.DType(), elements, offsets, lists.Validity())
 	return lists, values, err
 }
 
@@ -238,15 +238,33 @@ func bindListContains(args []expr.Argument) (expr.Kernel, error) {
 		return refuse(args, "a list and an element")
 	}
 	f, err := newFinder(args)
-	k := expr.Kernel{Result: dtype.Bool(), Params: f.params, Eval: func(x *array.Exec, args []array.Array) (array.Array, error) {
-		lists, first, err := f.find(x, args)
-		if err != nil {
-			return nil, err
-		}
-		return bools(x, lists.Len(), func(row int) bool { _, found := first(row); return found })
-	}}
+	// An empty list does not contain even a null, so a value that varies is looked at where it is null too.
+	varies := !args[1].Constant
+	k := expr.Kernel{Result: dtype.Bool().WithNullable(varies), Params: f.params, SeesNulls: varies, Eval: f.contains}
 	if args[0].DType.Kind() != dtype.KindMap {
 		k.Member = f.wanted
 	}
 	return k, err
+}
+
+func (f finder) contains(x *array.Exec, args []array.Array) (array.Array, error) {
+	lists, first, err := f.find(x, args)
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := array.DecodeValidity(x, args[1], array.All(args[1]))
+	if err != nil {
+		return nil, err
+	}
+	found, err := bools(x, lists.Len(), func(row int) bool { _, found := first(row); return found })
+	if err != nil || wanted.AllValid() && lists.Validity().AllValid() {
+		return found, err
+	}
+	known, err := bools(x, lists.Len(), func(row int) bool {
+		return lists.Validity().IsValid(row) && (wanted.IsValid(row) || lists.Sizes()[row] == 0)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return array.NewMasked(found, known)
 }

@@ -109,7 +109,9 @@ func (g *Grouper) Add(b Batch) error {
 	if err != nil {
 		return err
 	}
-	p.groups.number(&b.keys.Keys, numbers)
+	if err := p.groups.number(x, &b.keys.Keys, numbers); err != nil {
+		return err
+	}
 	groups, size := b.keys.Spread(numbers), p.groups.size()
 	for i, in := range b.inputs {
 		own := groups

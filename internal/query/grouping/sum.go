@@ -1,9 +1,9 @@
 package grouping
 
 import (
+	"encoding/binary"
 	"math"
 	"math/big"
-	"math/bits"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -31,7 +31,7 @@ func bindSum(dt dtype.DType, mean bool) (Aggregate, error) {
 	if result = result.AsNullable(); mean {
 		result = f64
 	}
-	return Aggregate{result, validNumbers, func() accumulator { return &exactSum{scale: dt.Scale(), isWide: dt.Width() > 8} }}, err
+	return Aggregate{result, validNumbers, func() accumulator { return &exactSum{scale: dt.Scale()} }}, err
 }
 
 // validNumbers decodes values to 64 bits, or leaves them wider.
@@ -85,19 +85,15 @@ func nonEmpty(n int, count func(group int) int64) array.Validity {
 	return array.ValidWhere(array.PackBools(some))
 }
 
-// exactSum adds integers and unscaled decimals.
+// exactSum adds integers and unscaled decimals. Each row touches only sums, which is kept small for the cache.
 type exactSum struct {
-	scale  int
-	isWide bool
-	sums   []sum128
-	// wide has the part that came from values of more than 64 bits.
+	scale int
+	sums  []wordSum
+	// wide, once there is any, has what sums cannot hold.
 	wide []wideSum
 }
 
-type sum128 struct {
-	lo, hi uint64
-	count  int64
-}
+type wordSum struct{ sum, count int64 }
 
 type wideSum struct {
 	value scalar.Int256
@@ -113,43 +109,51 @@ func (w *wideSum) add(v scalar.Int256) {
 	w.value = next
 }
 
-func (s *exactSum) grow(groups int) {
-	if s.sums = extended(s.sums, groups); s.isWide {
-		s.wide = extended(s.wide, groups)
-	}
-}
+func (s *exactSum) grow(groups int) { s.sums = extended(s.sums, groups) }
 
 func (s *exactSum) size() int {
 	return len(kernel.Bytes(s.sums[:cap(s.sums)])) + len(kernel.Bytes(s.wide))
+}
+
+func (s *exactSum) wideOf(group int) *wideSum {
+	s.wide = extended(s.wide, len(s.sums))
+	return &s.wide[group]
 }
 
 func (s *exactSum) add(groups []uint32, in input) {
 	dt, sums := in.values.DType(), s.sums
 	if width := dt.Width(); width > 8 {
 		for i, group := range groups {
-			s.wide[group].add(scalar.Int256FromBytes(in.values.Data()[i*width:][:width]))
+			s.wideOf(int(group)).add(scalar.Int256FromBytes(in.values.Data()[i*width:][:width]))
 			sums[group].count++
 		}
 		return
 	}
-	signs := uint64(math.MaxUint64)
-	if dt.IsInteger() && dt.PType().IsUnsigned() {
-		signs = 0
+	values := array.Values[int64](in.values)[:len(groups)]
+	for i, v := range values {
+		own := &sums[groups[i]]
+		sum := own.sum + v
+		if (sum^own.sum)&(sum^v) < 0 {
+			s.wideOf(int(groups[i])).add(scalar.Int256Of(own.sum))
+			sum = v
+		}
+		*own = wordSum{sum, own.count + 1}
 	}
-	for i, v := range array.Values[uint64](in.values)[:len(groups)] {
-		sum := &sums[groups[i]]
-		var carry uint64
-		sum.lo, carry = bits.Add64(sum.lo, v, 0)
-		sum.hi, _ = bits.Add64(sum.hi, uint64(int64(v)>>63)&signs, carry)
-		sum.count++
+	for i := 0; dt.IsInteger() && dt.PType().IsUnsigned() && i < len(values); i++ {
+		if values[i] < 0 {
+			s.wideOf(int(groups[i])).add(scalar.Int256{0, 1})
+		}
 	}
 }
 
+// appendState writes the count, doubled and odd if a wide part follows the sum.
 func (s *exactSum) appendState(dst []byte, group int) []byte {
-	if dst = append(dst, kernel.Bytes(s.sums[group:group+1])...); s.isWide {
-		dst = append(dst, kernel.Bytes(s.wide[group:group+1])...)
+	own := s.sums[group]
+	if group >= len(s.wide) || s.wide[group] == (wideSum{}) {
+		return binary.AppendVarint(binary.AppendUvarint(dst, 2*uint64(own.count)), own.sum)
 	}
-	return dst
+	dst = binary.AppendVarint(binary.AppendUvarint(dst, 2*uint64(own.count)+1), own.sum)
+	return append(dst, kernel.Bytes(s.wide[group:group+1])...)
 }
 
 // cutState reads a value that was appended as its bytes.
@@ -160,25 +164,30 @@ func cutState[T any](state []byte) (T, []byte) {
 }
 
 func (s *exactSum) mergeState(group int, state []byte) []byte {
-	other, state := cutState[sum128](state)
-	sum := &s.sums[group]
-	lo, carry := bits.Add64(sum.lo, other.lo, 0)
-	if *sum = (sum128{lo, sum.hi + other.hi + carry, sum.count + other.count}); !s.isWide {
-		return state
+	count, n := binary.Uvarint(state)
+	v, m := binary.Varint(state[n:])
+	own := &s.sums[group]
+	if sum := own.sum + v; (sum^own.sum)&(sum^v) < 0 {
+		s.wideOf(group).add(scalar.Int256Of(v))
+	} else {
+		own.sum = sum
 	}
-	wide, state := cutState[wideSum](state)
-	s.wide[group].add(wide.value)
-	s.wide[group].wraps += wide.wraps
+	if own.count += int64(count / 2); count%2 == 0 {
+		return state[n+m:]
+	}
+	other, state := cutState[wideSum](state[n+m:])
+	wide := s.wideOf(group)
+	wide.add(other.value)
+	wide.wraps += other.wraps
 	return state
 }
 
-func (s *exactSum) total(group int) (total wideSum) {
-	if s.isWide {
-		total = s.wide[group]
+func (s *exactSum) total(group int) wideSum {
+	if group >= len(s.wide) {
+		return wideSum{value: scalar.Int256Of(s.sums[group].sum)}
 	}
-	sum := s.sums[group]
-	sign := uint64(int64(sum.hi) >> 63)
-	total.add(scalar.Int256{sum.lo, sum.hi, sign, sign})
+	total := s.wide[group]
+	total.add(scalar.Int256Of(s.sums[group].sum))
 	return total
 }
 
