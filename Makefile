@@ -151,6 +151,7 @@ build/bench/installed: compat/bench/requirements.txt
 bench: build build/bench/installed
 	go build -tags purego -o build/vortex-purego ./cmd/vortex
 	build/bench/python/bin/python compat/bench/race.py
+	build/bench/python/bin/python compat/bench/queries.py
 	cd compat/bench && go test -run '^$$' -bench .
 	go test -run '^$$' -bench 'Kernel|AppendLists' -benchtime 100ms ./internal/kernel/... ./format/builder
 

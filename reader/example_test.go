@@ -148,3 +148,23 @@ func ExampleNewStream() {
 	}
 	// Output: [1 2 3] <nil>
 }
+
+func ExampleGroupBy() {
+	ctx := context.Background()
+	file, done := openFlights()
+	defer done()
+
+	type Traffic struct {
+		Origin         string
+		Flights, Miles int
+	}
+	origin := expr.Col("origin")
+	busiest, err := reader.Collect[Traffic](ctx, file,
+		reader.Select(origin.As("origin"), expr.Call("count").As("flights"), expr.Call("sum", expr.Col("miles")).As("miles")),
+		reader.GroupBy(expr.Value(origin)),
+		reader.OrderBy(expr.Col("miles").Desc()),
+		reader.Limit(1),
+	)
+	fmt.Println(busiest, err)
+	// Output: [{JFK 2 2662}] <nil>
+}

@@ -85,7 +85,7 @@ func runConvert(cmd *cobra.Command, locations []string, out string, flags *conve
 		return err
 	}
 	c.whole = !flags.selection.chooses
-	c.in.expected = flags.selection.expected
+	c.in.expected, c.in.rewrites = flags.selection.expected, true
 	if err := flags.folder.check(cmd, out); err != nil {
 		return err
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -61,4 +63,11 @@ func (in *inputs) openPartitioned(ctx context.Context) (*convert.Input, error) {
 		options.Read = append(slices.Clip(options.Read), reader.OpenAsNeeded(in.expected...))
 	}
 	return convert.OpenAll(ctx, sources, options)
+}
+
+// noteKeys says so if rewriting files would lose the columns that only their folders name.
+func (in *inputs) noteKeys(files []string) {
+	if folder := path.Base(path.Dir(files[0])); in.rewrites && strings.Contains(folder, "=") {
+		in.options.Note(fmt.Sprintf("folder names such as %s are not kept as columns; --partitions keeps them", folder))
+	}
 }

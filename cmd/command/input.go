@@ -38,13 +38,15 @@ func (f *inputFlags) addTo(cmd *cobra.Command) {
 type inputs struct {
 	locations []string
 	// formats has that of each location, or "" if nothing names one.
-	formats []convert.Format
-	options convert.Options
-	meter   meter
-	notes   []string
-	// partitions is the flag, and expected the options of the one scan that will be made, if they are known.
+	formats    []convert.Format
+	options    convert.Options
+	meter      meter
+	notes      []string
 	partitions bool
-	expected   []reader.ScanOption
+	// rewrites says that the rows are to be stored again, and not only looked at.
+	rewrites bool
+	// expected is the options of the one scan that will be made, if they are known.
+	expected []reader.ScanOption
 }
 
 // inputs checks the flags against the locations. It opens nothing.
@@ -175,6 +177,7 @@ func (in *inputs) findMany(ctx context.Context, p place, f convert.Format) (foun
 		return found{}, err
 	}
 	sources := in.sourcesOf(p.store, keys, f)
+	in.noteKeys(keys)
 	if len(in.locations) == 1 && !slices.ContainsFunc(sources, func(s convert.Source) bool { return s.Format != convert.Vortex }) {
 		return found{union: &p}, nil
 	}

@@ -142,7 +142,7 @@ func bindRegexp(args []expr.Argument) (expr.Kernel, error) {
 		const mostInstructions = 2000
 		parsed, err := syntax.Parse(flags+pattern, syntax.Perl)
 		if err != nil {
-			return nil, err
+			return nil, format.Invalidf("%w", err)
 		}
 		if program, err := syntax.Compile(parsed.Simplify()); err != nil || len(program.Inst) > mostInstructions {
 			return nil, format.Limitf("a regular expression may come to at most %d characters and operators", mostInstructions)

@@ -29,7 +29,10 @@ func (c *checker) checkFunctions(opts Options) {
 					}
 				}
 			}
-			return err
+			if err != nil {
+				return err
+			}
+			return checkWithConstants(x, f, columns, &called)
 		})
 		if called {
 			c.report.Arrays++

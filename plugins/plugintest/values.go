@@ -104,6 +104,9 @@ func (c *checker) checkRows(x *array.Exec, a array.Array, rows array.Rows, want 
 	if err := checkSinks(x, a, rows, want); err != nil {
 		return fmt.Errorf("method DecodeInto: %w", err)
 	}
+	if err := checkCoding(x, a, rows, want); err != nil {
+		return fmt.Errorf("method Coding: %w", err)
+	}
 	if err := c.checkMatch(x, a, rows, want); err != nil {
 		return fmt.Errorf("method Match: %w", err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/scalar"
+	"github.com/vortex/vortex/internal/query/folders"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )
@@ -48,9 +49,9 @@ func (w *Writer) writerOptions() []writer.Option {
 
 func (w *Writer) newFileWriter(to io.Writer) (FileWriter, error) {
 	if w.open != nil {
-		return w.open(w.x.Context(), to, w.fileType, w.writerOptions()...)
+		return w.open(w.x.Context(), to, w.columns.FileType, w.writerOptions()...)
 	}
-	return writer.New(w.x.Context(), to, w.fileType, w.writerOptions()...)
+	return writer.New(w.x.Context(), to, w.columns.FileType, w.writerOptions()...)
 }
 
 func (w *Writer) openFile(p *partition) (err error) {
@@ -218,19 +219,19 @@ func (w *Writer) Copy(source *reader.File, keys scalar.Scalar) (copied bool, err
 }
 
 func (w *Writer) folderAmong(values scalar.Scalar) (string, bool) {
-	items := make([]scalar.Scalar, len(w.keyFields))
-	for i, key := range w.keyType.Fields() {
+	items := make([]scalar.Scalar, len(w.columns.KeyFields))
+	for i, key := range w.columns.KeyType.Fields() {
 		at, ok := values.DType().LookupField(key.Name)
 		if !ok || values.IsNull() {
 			return "", false
 		}
 		items[i] = values.Items()[at]
 	}
-	keys, err := scalar.Composite(w.keyType, items...)
+	keys, err := scalar.Composite(w.columns.KeyType, items...)
 	if err != nil {
 		return "", false
 	}
-	folder, err := folderOf(keys)
+	folder, err := folders.Path(keys)
 	return folder, err == nil
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/internal/query/folders"
 	"github.com/vortex/vortex/internal/support/safely"
 	"github.com/vortex/vortex/writer"
 )
@@ -31,9 +32,10 @@ import (
 type Writer struct {
 	config
 	table
-	splitter
-	x      *array.Exec
-	cancel context.CancelFunc
+	dt      dtype.DType
+	columns folders.Split
+	x       *array.Exec
+	cancel  context.CancelFunc
 	// gather passes on the Go values that a [Rows] holds back.
 	gather func() error
 
@@ -82,13 +84,13 @@ func Create(ctx context.Context, store Store, folder string, dt dtype.DType, opt
 }
 
 func newWriter(ctx context.Context, t table, dt dtype.DType, c config) (*Writer, error) {
-	s, err := newSplitter(dt, c.keys)
+	columns, err := folders.NewSplit(dt, c.keys)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	w := &Writer{
-		config: c, table: t, splitter: s, x: array.NewExec(ctx, format.Limits{MaxBatchBytes: math.MaxInt}), cancel: cancel,
+		config: c, table: t, dt: dt, columns: columns, x: array.NewExec(ctx, format.Limits{MaxBatchBytes: math.MaxInt}), cancel: cancel,
 		gather: func() error { return nil }, partitions: map[string]*partition{}, batches: map[string]bool{},
 	}
 	w.beginBatch(newBatch())
@@ -105,7 +107,7 @@ func (w *Writer) start(ctx context.Context) (err error) {
 		w.wasMarked, err = w.mark(ctx, w.replace)
 		return err
 	}
-	if err := w.join(ctx, w.keyType.Fields()); err != nil || w.log == "" {
+	if err := w.join(ctx, w.columns.Manifest()); err != nil || w.log == "" {
 		return err
 	}
 	if w.journal, err = openJournal(w.log); err != nil {
@@ -305,7 +307,7 @@ func (w *Writer) publish(ctx context.Context) error {
 	}
 	// From here the old table is lost, so a failure has to keep the mark.
 	w.wasMarked = true
-	if err := w.describe(ctx, w.keyType.Fields()); err != nil {
+	if err := w.describe(ctx, w.columns.Manifest()); err != nil {
 		return err
 	}
 	if w.replace {

@@ -86,7 +86,7 @@ func (w *Writer) recount(p *partition) {
 	const builderBytes = 512 // for each column, however few its rows
 	held := 0
 	if p.recent != nil {
-		held = p.memory.Reserved() + builderBytes*len(w.fileType.Fields())
+		held = p.memory.Reserved() + builderBytes*len(w.columns.FileType.Fields())
 	}
 	for _, c := range slices.Backward(p.chunks) {
 		if c.spills != nil {
@@ -112,7 +112,7 @@ func (w *Writer) add(g group) error {
 	defer w.recount(p)
 	if p.idle = false; p.recent == nil {
 		p.memory = w.x.Fork()
-		p.recent = builder.NewCopying(p.memory, w.fileType)
+		p.recent = builder.NewCopying(p.memory, w.columns.FileType)
 	}
 	if err := p.recent.AppendArray(g.rows); err != nil {
 		return err
@@ -179,7 +179,7 @@ func (w *Writer) stream(p *partition) error {
 func (w *Writer) spill(p *partition) error {
 	const mostBytes = 1 << 30
 	if w.spills == nil || w.spills.size > mostBytes {
-		store, err := spill.New(w.fileType, "", 0)
+		store, err := spill.New(w.columns.FileType, "", 0)
 		if err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package folder
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"regexp"
@@ -14,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/query/folders"
 )
 
@@ -61,33 +59,22 @@ func (t table) put(ctx context.Context, name string, data []byte) error {
 	return ioError(file.Commit())
 }
 
-func manifestOf(keys []dtype.Field) (m folders.Manifest) {
-	for _, key := range keys {
-		m.Keys = append(m.Keys, folders.Key{Name: key.Name, DType: key.DType.String()})
-	}
-	return m
-}
-
 // describe stores the dtypes of the keys. A table with none needs no manifest.
-func (t table) describe(ctx context.Context, keys []dtype.Field) error {
-	if len(keys) == 0 {
+func (t table) describe(ctx context.Context, m folders.Manifest) error {
+	if len(m.Keys) == 0 {
 		return t.store.Remove(ctx, t.root+folders.ManifestName)
 	}
-	data, err := json.Marshal(manifestOf(keys))
-	if err != nil {
-		return err
-	}
-	return t.put(ctx, folders.ManifestName, append(data, '\n'))
+	return t.put(ctx, folders.ManifestName, m.Bytes())
 }
 
 // join checks that rows with these keys can be added to the table, and describes it if it is new.
-func (t table) join(ctx context.Context, keys []dtype.Field) error {
+func (t table) join(ctx context.Context, own folders.Manifest) error {
 	source, err := t.store.Open(ctx, t.root+folders.ManifestName)
 	if errors.Is(err, fs.ErrNotExist) {
-		if len(keys) == 0 {
+		if len(own.Keys) == 0 {
 			return nil
 		}
-		return t.describe(ctx, keys)
+		return t.describe(ctx, own)
 	}
 	if err != nil {
 		return err
@@ -96,7 +83,7 @@ func (t table) join(ctx context.Context, keys []dtype.Field) error {
 	same := func(a, b folders.Key) bool {
 		return a.Name == b.Name && strings.TrimSuffix(a.DType, "?") == strings.TrimSuffix(b.DType, "?")
 	}
-	if own := manifestOf(keys); err == nil && !slices.EqualFunc(stored.Keys, own.Keys, same) {
+	if err == nil && !slices.EqualFunc(stored.Keys, own.Keys, same) {
 		return format.Invalidf("%s is partitioned by %v, not by %v", t.store.Name(t.root), stored.Keys, own.Keys)
 	}
 	return err

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/bridge/gorows"
@@ -24,6 +27,10 @@ type ReadOptions struct {
 	// SplitBytes is about how much of a file makes one piece of work, before the runner
 	// splits it further. The default is 64 MiB.
 	SplitBytes int64
+	// Partitions reads the names of key=value folders as columns. A file that Where rules out by them is not opened.
+	Partitions bool
+	// Strict and NullAsZero are the reader's options of the same names.
+	Strict, NullAsZero bool
 }
 
 // Read returns a PCollection<T> of the rows of a file, folder, prefix or glob, found as by
@@ -33,7 +40,7 @@ type ReadOptions struct {
 // The files are listed once, when the pipeline runs. One that changes after that fails
 // the pipeline with [dataset.ErrChanged].
 func Read[T any](s beam.Scope, location string, o ReadOptions) (beam.PCollection, error) {
-	src := source{Location: location, Where: o.Where, Plugins: o.Plugins.name}
+	src := source{location, o.Where, o.Plugins.name, o.Partitions, o.Strict, o.NullAsZero}
 	if _, err := shapeOf[T](); err != nil {
 		return beam.PCollection{}, err
 	}
@@ -49,7 +56,10 @@ func Read[T any](s beam.Scope, location string, o ReadOptions) (beam.PCollection
 }
 
 // source is what workers are told of a read.
-type source struct{ Location, Where, Plugins string }
+type source struct {
+	Location, Where, Plugins       string
+	Partitions, Strict, NullAsZero bool
+}
 
 func (s source) filter() ([]reader.ScanOption, error) {
 	if s.Where == "" {
@@ -60,7 +70,8 @@ func (s source) filter() ([]reader.ScanOption, error) {
 }
 
 // planScan returns the options that choose T's columns and the source's rows, and the way to make a T of them.
-func planScan[T any](src source, table reader.Table) (opts []reader.ScanOption, decoder gorows.Decoder, err error) {
+// Stored is the dtype of the file that is to be read.
+func planScan[T any](src source, table reader.Table, stored dtype.DType) (opts []reader.ScanOption, decoder gorows.Decoder, err error) {
 	shape, err := gorows.Of[T]()
 	if err != nil {
 		return nil, decoder, err
@@ -79,8 +90,20 @@ func planScan[T any](src source, table reader.Table) (opts []reader.ScanOption, 
 	if err != nil {
 		return nil, decoder, err
 	}
-	decoder, err = shape.Bind(dt, gorows.Reading{})
+	isZero := func(path string) bool { return src.NullAsZero || lacks(stored, path) }
+	decoder, err = shape.Bind(dt, gorows.Reading{Strict: src.Strict, NullIsZero: isZero})
 	return opts, decoder, err
+}
+
+// lacks reports whether dt has no field at a path of names, joined by dots.
+func lacks(dt dtype.DType, path string) bool {
+	for dt.Elem().Kind() != dtype.KindNull {
+		dt = dt.Elem()
+	}
+	return path != "" && !slices.ContainsFunc(dt.Fields(), func(f dtype.Field) bool {
+		rest, within := strings.CutPrefix(path, f.Name+".")
+		return path == f.Name || within && !lacks(f.DType, rest)
+	})
 }
 
 // file is one file of a table, as it was when it was listed.
@@ -89,6 +112,8 @@ type file struct {
 	Rows, Bytes  int64
 	// Table is the encoded dtype of all the files together.
 	Table []byte
+	// Constants is the encoded values of its folders, and ConstantsType their dtype.
+	Constants, ConstantsType []byte
 }
 
 // listFn finds the files, and checks that they agree with each other, with T and with the filter.
@@ -103,29 +128,54 @@ func (fn *listFn[T]) ProcessElement(ctx context.Context, _ []byte, emit func(fil
 	if err != nil {
 		return err
 	}
-	files, parts := make([]file, len(keys)), make([]reader.Part, len(keys))
-	for i, key := range keys {
-		parts[i] = reader.Part{Name: at.store.Name(key), Open: func(ctx context.Context) (reader.Source, error) {
-			object, err := at.store.Open(ctx, key)
-			if err == nil {
-				files[i] = file{Key: key, Version: object.Version(), Bytes: object.Size()}
-			}
-			return object, err
-		}}
+	files, parts, err := fn.parts(ctx, at, keys)
+	if err != nil {
+		return err
+	}
+	if where, _ := fn.Source.filter(); fn.Source.Partitions && where != nil {
+		// This opens just the files that the filter leaves by their folders.
+		if _, err := reader.NewUnion(ctx, parts, reader.Registry(at.registry), reader.OpenAsNeeded(where...)); err != nil {
+			return err
+		}
+		parts = slices.DeleteFunc(parts, func(p reader.Part) bool { return files[p.Name].Bytes == 0 })
 	}
 	union, err := reader.NewUnion(ctx, parts, reader.Registry(at.registry))
 	if err != nil {
 		return err
 	}
-	if _, _, err := planScan[T](fn.Source, union); err != nil {
+	if _, _, err := planScan[T](fn.Source, union, union.DType()); err != nil {
 		return fmt.Errorf("%s: %w", at.store.Name(at.key), err)
 	}
 	table := wire.EncodeDType(union.DType())
 	for i, rows := range union.Files() {
-		files[i].Rows, files[i].Table = rows.End-rows.Start, table
-		if files[i].Rows > 0 {
-			emit(files[i])
+		f, constants := files[parts[i].Name], parts[i].Constants
+		if f.Rows, f.Table = rows.End-rows.Start, table; !constants.IsNull() {
+			f.Constants, f.ConstantsType = wire.EncodeScalar(constants), wire.EncodeDType(constants.DType())
+		}
+		if f.Rows > 0 {
+			emit(*f)
 		}
 	}
 	return nil
+}
+
+// parts returns one for each key, and by its name the file, which opening the part fills in.
+func (fn *listFn[T]) parts(ctx context.Context, at site, keys []string) (files map[string]*file, parts []reader.Part, err error) {
+	if files, parts = map[string]*file{}, make([]reader.Part, len(keys)); fn.Source.Partitions {
+		if parts, err = dataset.Partitions(ctx, at.store, keys, at.registry); err != nil {
+			return nil, nil, err
+		}
+	}
+	for i, key := range keys {
+		f := &file{Key: key}
+		files[at.store.Name(key)], parts[i].Name = f, at.store.Name(key)
+		parts[i].Open = func(ctx context.Context) (reader.Source, error) {
+			object, err := at.store.Open(ctx, key)
+			if err == nil {
+				f.Version, f.Bytes = object.Version(), object.Size()
+			}
+			return object, err
+		}
+	}
+	return files, parts, nil
 }

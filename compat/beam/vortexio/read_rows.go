@@ -12,6 +12,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/bridge/gorows"
 	"github.com/vortex/vortex/reader"
@@ -56,11 +57,19 @@ func (*readFn[T]) CreateTracker(rows offsetrange.Restriction) *sdf.LockRTracker 
 // the runner can take away the rest at any moment, even within a batch.
 func (fn *readFn[T]) ProcessElement(ctx context.Context, tracker *sdf.LockRTracker, f file, emit func(T)) error {
 	rows, _ := tracker.GetRestriction().(offsetrange.Restriction)
-	table, err := fn.open(ctx, f)
+	alone, err := fn.open(ctx, f)
 	if err != nil {
 		return err
 	}
-	opts, decoder, err := planScan[T](fn.Source, table)
+	dt, err := fn.decodeDType(f.Table)
+	if err != nil {
+		return err
+	}
+	table, err := alone.Merge(dt)
+	if err != nil {
+		return err
+	}
+	opts, decoder, err := planScan[T](fn.Source, table, alone.DType())
 	if err != nil {
 		return err
 	}
@@ -88,7 +97,7 @@ func (fn *readFn[T]) ProcessElement(ctx context.Context, tracker *sdf.LockRTrack
 	return nil
 }
 
-// open returns the file that was listed, with the columns of the whole table.
+// open returns the file that was listed, with the columns of its folders.
 func (fn *readFn[T]) open(ctx context.Context, f file) (*reader.Union, error) {
 	name := fn.at.store.Name(f.Key)
 	object, err := fn.at.store.Open(ctx, f.Key)
@@ -99,17 +108,22 @@ func (fn *readFn[T]) open(ctx context.Context, f file) (*reader.Union, error) {
 		return nil, err
 	}
 	part := reader.Part{Name: name, Open: func(context.Context) (reader.Source, error) { return object, nil }}
-	union, err := reader.NewUnion(ctx, []reader.Part{part}, reader.Registry(fn.at.registry))
-	if err != nil {
-		return nil, err
+	if len(f.ConstantsType) > 0 {
+		dt, err := fn.decodeDType(f.ConstantsType)
+		if err == nil {
+			part.Constants, err = wire.DecodeScalar(f.Constants, dt)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	stored, err := wire.DecodeDType(f.Table, format.Limits{}.WithDefaults())
+	return reader.NewUnion(ctx, []reader.Part{part}, reader.Registry(fn.at.registry))
+}
+
+func (fn *readFn[T]) decodeDType(encoded []byte) (dtype.DType, error) {
+	stored, err := wire.DecodeDType(encoded, format.Limits{}.WithDefaults())
 	if err != nil {
-		return nil, err
+		return stored, err
 	}
-	dt, err := fn.at.registry.ResolveType(stored)
-	if err != nil {
-		return nil, err
-	}
-	return union.Merge(dt)
+	return fn.at.registry.ResolveType(stored)
 }

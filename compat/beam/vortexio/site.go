@@ -2,17 +2,14 @@ package vortexio
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/vortex/vortex/compat/blob"
-	"github.com/vortex/vortex/format"
-	"github.com/vortex/vortex/internal/support/atomicfile"
 	"github.com/vortex/vortex/reader/dataset"
 	"github.com/vortex/vortex/registry"
 	"github.com/vortex/vortex/writer"
+	"github.com/vortex/vortex/writer/folder"
 )
 
 // site is what a DoFn sets up on its worker.
@@ -47,12 +44,17 @@ func (s site) create(ctx context.Context, name string) (writer.Destination, erro
 	if bucket, ok := s.store.(*blob.Store); ok {
 		return bucket.Create(ctx, s.child(name))
 	}
-	if err := os.MkdirAll(s.key, 0o777); err != nil {
-		return nil, fmt.Errorf("%w: %w", format.ErrIO, err)
-	}
-	file, err := atomicfile.Create(s.child(name))
+	return folder.Disk{}.Create(ctx, s.child(name))
+}
+
+func (s site) put(ctx context.Context, name string, data []byte) error {
+	file, err := s.create(ctx, name)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", format.ErrIO, err)
+		return err
 	}
-	return file, nil
+	defer file.Discard()
+	if _, err := file.Write(data); err != nil {
+		return err
+	}
+	return file.Commit()
 }

@@ -27,9 +27,9 @@ func Register[T any]() {
 	}
 	register.Emitter1[file]()
 	register.Emitter1[T]()
-	register.Emitter2[int, []byte]()
+	register.Emitter2[string, []byte]()
 	register.Iter1[[]byte]()
-	register.Iter1[int]()
+	register.Iter1[string]()
 }
 
 // shapeOf returns how T maps to columns, if it has been registered.

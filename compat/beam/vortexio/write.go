@@ -6,17 +6,23 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
+	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/graph/window"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/log"
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/bridge/gorows"
+	"github.com/vortex/vortex/format/expr"
+	"github.com/vortex/vortex/internal/query/folders"
 	"github.com/vortex/vortex/reader/dataset"
+	"github.com/vortex/vortex/registry"
 	"github.com/vortex/vortex/writer"
 )
 
@@ -25,10 +31,19 @@ type WriteOptions struct {
 	// Shards is the number of files, and so of workers that can write at once. It is from 1 to 99,999.
 	Shards int
 	// Plugins are those to write with.
-	Plugins Plugins
+	Plugins Plugins `json:"-"`
 	// Editions and Compact are as [writer.Editions] and [writer.Compact].
 	Editions []string
 	Compact  bool
+	// PartitionBy puts rows in key=value folders, as folder.PartitionBy does. Each has up to Shards files.
+	PartitionBy []string
+	// SortBy is the order of each file, as [expr.ParseOrder] takes it, and SortMemory is [writer.SortMemory].
+	SortBy     string
+	SortMemory int
+	// These are the writer's options of the same names.
+	ReplaceInvalidUTF8, TruncateTimes, ZeroTimeAsNull bool
+	// SkipBadRows leaves out a row that cannot be written, logs why, and counts it in bad_rows.
+	SkipBadRows bool
 }
 
 // Write writes a bounded PCollection<T> to a folder or prefix, as files named like
@@ -38,8 +53,7 @@ type WriteOptions struct {
 // appears whole or not at all, under a fixed name. For the same reason a pipeline that failed can be
 // run again. The pipeline fails if the folder has a _SUCCESS, or Vortex files of other names.
 func Write[T any](s beam.Scope, folder string, rows beam.PCollection, o WriteOptions) error {
-	shape, err := shapeOf[T]()
-	if err != nil {
+	if _, err := shapeOf[T](); err != nil {
 		return err
 	}
 	switch t := reflect.TypeFor[T](); {
@@ -48,16 +62,17 @@ func Write[T any](s beam.Scope, folder string, rows beam.PCollection, o WriteOpt
 	case !rows.IsValid() || rows.Type().Type() != t:
 		return format.Invalidf("the PCollection to write is not one of %s", t)
 	}
-	if err := shape.Writable(); err != nil {
+	to := sink{Folder: folder, Plugins: o.Plugins.name, WriteOptions: o}
+	manifest, err := checkSink[T](to)
+	if err != nil {
 		return err
 	}
-	to := sink{Folder: folder, Shards: o.Shards, Plugins: o.Plugins.name, Editions: o.Editions, Compact: o.Compact}
 	s = s.Scope("vortexio.Write")
 	// Were there several windows, each would replace the files of the one before.
-	keyed := beam.ParDo(s, &shardFn[T]{Shards: o.Shards}, beam.WindowInto(s, window.NewGlobalWindows(), rows))
+	keyed := beam.ParDo(s, &shardFn[T]{Sink: to}, beam.WindowInto(s, window.NewGlobalWindows(), rows))
 	everyShard := beam.ParDo(s, &prepareFn{Sink: to}, beam.Impulse(s))
 	written := beam.ParDo(s, &writeFn[T]{Sink: to}, beam.GroupByKey(s, beam.Flatten(s, keyed, everyShard)))
-	beam.ParDo0(s, &finishFn{Sink: to}, beam.Impulse(s), beam.SideInput{Input: written})
+	beam.ParDo0(s, &finishFn{Sink: to, Manifest: manifest}, beam.Impulse(s), beam.SideInput{Input: written})
 	return nil
 }
 
@@ -66,18 +81,51 @@ const successMarker = "_SUCCESS"
 // sink is what workers are told of a write.
 type sink struct {
 	Folder, Plugins string
-	Shards          int
-	Editions        []string
-	Compact         bool
+	WriteOptions
+}
+
+// checkSink finds the mistakes in the options before the pipeline runs, and returns the manifest of a partitioned table.
+func checkSink[T any](s sink) (manifest []byte, err error) {
+	r, err := registryNamed(s.Plugins)
+	if err != nil {
+		return nil, err
+	}
+	e, err := newRowEncoder[T](context.Background(), s, r)
+	if err != nil {
+		return nil, err
+	}
+	w, err := e.newWriter(context.Background(), io.Discard, s, r)
+	if err != nil {
+		return nil, err
+	}
+	if w.Abort(); len(s.PartitionBy) == 0 {
+		return nil, nil
+	}
+	return e.columns.Manifest().Bytes(), nil
+}
+
+func (e rowEncoder[T]) newWriter(ctx context.Context, out io.Writer, s sink, r *registry.Registry) (*writer.Writer, error) {
+	opts := append(e.batch.Options(), writer.Registry(r), writer.Editions(s.Editions...), writer.SortMemory(s.SortMemory))
+	if s.Compact {
+		opts = append(opts, writer.Compact())
+	}
+	if s.SortBy != "" {
+		order, err := expr.ParseOrder(s.SortBy)
+		if err != nil {
+			return nil, err
+		}
+		opts = append(opts, writer.SortBy(order...))
+	}
+	return writer.New(ctx, out, e.columns.FileType, opts...)
 }
 
 func (s sink) name(shard int) string { return fmt.Sprintf("part-%05d-of-%05d.vortex", shard, s.Shards) }
 
 // prepareFn checks the folder before any shard is written. It then emits a blank for each shard,
-// so that one with no rows is written too, and replaces that of an earlier run.
+// so that one with no rows is written too, and replaces that of an earlier run. Of partitions it knows only the earlier ones.
 type prepareFn struct{ Sink sink }
 
-func (fn *prepareFn) ProcessElement(ctx context.Context, _ []byte, emit func(int, []byte)) error {
+func (fn *prepareFn) ProcessElement(ctx context.Context, _ []byte, emit func(string, []byte)) error {
 	at, err := newSite(ctx, fn.Sink.Folder, fn.Sink.Plugins)
 	if err != nil {
 		return err
@@ -96,80 +144,92 @@ func (fn *prepareFn) ProcessElement(ctx context.Context, _ []byte, emit func(int
 	}
 	ours := make(map[string]bool, fn.Sink.Shards)
 	for shard := range fn.Sink.Shards {
-		ours[at.child(fn.Sink.name(shard))] = true
+		ours[fn.Sink.name(shard)] = true
 	}
+	var names []string
 	for _, key := range existing {
-		if !ours[key] {
+		name := strings.TrimPrefix(key, at.child(""))
+		if !ours[path.Base(name)] || strings.Count(name, "/") != len(fn.Sink.PartitionBy) {
 			return fmt.Errorf("%s would be read as part of the output: %w", at.store.Name(key), fs.ErrExist)
 		}
+		names = append(names, name)
 	}
-	for shard := range fn.Sink.Shards {
-		emit(shard, []byte{})
+	if len(fn.Sink.PartitionBy) == 0 {
+		names = slices.Sorted(maps.Keys(ours))
+	}
+	for _, name := range names {
+		emit(name, []byte{})
 	}
 	return nil
 }
 
-// shardFn encodes a row, never as a blank, and keys it by its shard. A runner may compute
+var badRows = beam.NewCounter("vortexio", "bad_rows")
+
+// shardFn encodes a row, never as a blank, and keys it by the name of its file. A runner may compute
 // a row again for one shard only, so a random or rotating key could lose or repeat it.
 type shardFn[T any] struct {
-	Shards int
+	Sink sink
 
-	shape *gorows.Shape
+	rows rowEncoder[T]
 }
 
-func (fn *shardFn[T]) Setup() (err error) {
-	fn.shape, err = gorows.Of[T]()
+func (fn *shardFn[T]) Setup(ctx context.Context) error {
+	r, err := registryNamed(fn.Sink.Plugins)
+	if err == nil {
+		fn.rows, err = newRowEncoder[T](ctx, fn.Sink, r)
+	}
 	return err
 }
 
-func (fn *shardFn[T]) ProcessElement(ctx context.Context, row T) (shard int, encoded []byte, err error) {
-	encoded, err = encodeRow(ctx, fn.shape, row)
-	return int(xxhash.Sum64(encoded) % uint64(fn.Shards)), encoded, err
+func (fn *shardFn[T]) ProcessElement(ctx context.Context, row T, emit func(string, []byte)) error {
+	folder, encoded, err := fn.rows.encode(ctx, row)
+	switch {
+	case err == nil:
+		emit(folder+fn.Sink.name(int(xxhash.Sum64(encoded)%uint64(fn.Sink.Shards))), encoded)
+	case fn.Sink.SkipBadRows && errors.Is(err, format.ErrInvalid):
+		badRows.Inc(ctx, 1)
+		log.Warnf(ctx, "vortexio: a row is left out: %v", err)
+		return nil
+	}
+	return err
 }
 
-// writeFn writes one shard, and emits its number once it is in place.
+// writeFn writes one file, and emits its name once it is in place.
 type writeFn[T any] struct {
 	Sink sink
 
-	at    site
-	shape *gorows.Shape
+	at   site
+	rows rowEncoder[T]
 }
 
 func (fn *writeFn[T]) Setup(ctx context.Context) (err error) {
-	if fn.shape, err = gorows.Of[T](); err != nil {
-		return err
+	if fn.at, err = newSite(ctx, fn.Sink.Folder, fn.Sink.Plugins); err == nil {
+		fn.rows, err = newRowEncoder[T](ctx, fn.Sink, fn.at.registry)
 	}
-	fn.at, err = newSite(ctx, fn.Sink.Folder, fn.Sink.Plugins)
 	return err
 }
 
-func (fn *writeFn[T]) ProcessElement(ctx context.Context, shard int, next func(*[]byte) bool) (int, error) {
-	name := fn.Sink.name(shard)
+func (fn *writeFn[T]) ProcessElement(ctx context.Context, name string, next func(*[]byte) bool) (string, error) {
 	dest, err := fn.at.create(ctx, name)
 	if err != nil {
-		return 0, err
+		return "", err
 	}
 	defer dest.Discard()
 	if err := fn.write(ctx, dest, next); err != nil {
-		return 0, fmt.Errorf("%s: %w", fn.at.store.Name(fn.at.child(name)), err)
+		return "", fmt.Errorf("%s: %w", fn.at.store.Name(fn.at.child(name)), err)
 	}
-	return shard, dest.Commit()
+	return name, dest.Commit()
 }
 
 func (fn *writeFn[T]) write(ctx context.Context, out io.Writer, next func(*[]byte) bool) error {
-	opts := []writer.Option{writer.Registry(fn.at.registry), writer.Editions(fn.Sink.Editions...)}
-	if fn.Sink.Compact {
-		opts = append(opts, writer.Compact())
-	}
-	fn.shape.Schemes(func(column, scheme string) { opts = append(opts, writer.Scheme(column, scheme)) })
-	w, err := writer.New(ctx, out, fn.shape.DType, opts...)
+	w, err := fn.rows.newWriter(ctx, out, fn.Sink, fn.at.registry)
 	if err != nil {
 		return err
 	}
 	defer w.Abort()
 	for more := true; more; {
 		var batch array.Array
-		if batch, more, err = decodeRows(ctx, fn.shape.DType, next); err != nil {
+		if batch, more, err = decodeRows(ctx, w.DType(), next); err != nil {
 			return err
 		}
 		if err := w.Write(batch); err != nil {
@@ -180,16 +240,20 @@ func (fn *writeFn[T]) write(ctx context.Context, out io.Writer, next func(*[]byt
 }
 
 // finishFn marks the folder as finished. Its side input makes it wait for every shard.
-type finishFn struct{ Sink sink }
+type finishFn struct {
+	Sink     sink
+	Manifest []byte
+}
 
-func (fn *finishFn) ProcessElement(ctx context.Context, _ []byte, _ func(*int) bool) error {
+func (fn *finishFn) ProcessElement(ctx context.Context, _ []byte, _ func(*string) bool) error {
 	at, err := newSite(ctx, fn.Sink.Folder, "")
 	if err != nil {
 		return err
 	}
-	marker, err := at.create(ctx, successMarker)
-	if err != nil {
-		return err
+	if len(fn.Manifest) > 0 {
+		if err := at.put(ctx, folders.ManifestName, fn.Manifest); err != nil {
+			return err
+		}
 	}
-	return marker.Commit()
+	return at.put(ctx, successMarker, nil)
 }

@@ -55,7 +55,7 @@ func TestAnUnfinishedRunIsReplacedWhole(t *testing.T) {
 	require.Equal(t, makeRows(0, 100), load(t, out))
 
 	require.NoError(t, os.Remove(filepath.Join(out, "_SUCCESS")))
-	err = (&prepareFn{sink{Folder: out, Shards: 3}}).ProcessElement(t.Context(), nil, nil)
+	err = (&prepareFn{sink{Folder: out, WriteOptions: WriteOptions{Shards: 3}}}).ProcessElement(t.Context(), nil, nil)
 	require.ErrorIs(t, err, fs.ErrExist)
 	require.ErrorContains(t, err, "part-00000-of-00002.vortex would be read as part of the output")
 
@@ -106,18 +106,20 @@ func TestRetriedShardsHoldEachRowOnce(t *testing.T) {
 	out, rows := t.TempDir(), makeRows(0, 30_000)
 	// attempt computes the rows afresh, from another start, and writes one shard. Beam panics if a stream breaks.
 	attempt := func(shard, start, breakAt int) {
-		sharder, fn := &shardFn[Row]{Shards: shards}, &writeFn[Row]{Sink: sink{Folder: out, Shards: shards}}
-		require.NoError(t, sharder.Setup())
+		to := sink{Folder: out, WriteOptions: WriteOptions{Shards: shards}}
+		sharder, fn := &shardFn[Row]{Sink: to}, &writeFn[Row]{Sink: to}
+		require.NoError(t, sharder.Setup(t.Context()))
 		require.NoError(t, fn.Setup(t.Context()))
 		seen := 0
-		testkit.Must(fn.ProcessElement(t.Context(), shard, func(value *[]byte) bool {
+		testkit.Must(fn.ProcessElement(t.Context(), to.name(shard), func(value *[]byte) bool {
 			for seen < len(rows) {
 				if seen++; seen == breakAt {
 					panic("broken stream")
 				}
-				key, encoded, err := sharder.ProcessElement(t.Context(), rows[(start+seen)%len(rows)])
-				require.NoError(t, err)
-				if *value = encoded; key == shard {
+				var name string
+				emit := func(key string, encoded []byte) { name, *value = key, encoded }
+				require.NoError(t, sharder.ProcessElement(t.Context(), rows[(start+seen)%len(rows)], emit))
+				if name == to.name(shard) {
 					return true
 				}
 			}
@@ -133,4 +135,29 @@ func TestRetriedShardsHoldEachRowOnce(t *testing.T) {
 	require.Panics(t, func() { attempt(2, 0, 29_000) })
 	require.Len(t, names(out), shards)
 	require.Equal(t, rows, load(t, out))
+}
+
+func emitFlawed(_ []byte, emit func(Row)) {
+	for _, row := range append(makeRows(0, 8), Row{8, new("\xff")}) {
+		emit(row)
+	}
+}
+
+func init() { beam.RegisterFunction(emitFlawed) }
+
+func TestPartitionsBothWays(t *testing.T) {
+	parted, out := t.TempDir(), t.TempDir()
+	result, err := run(t, func(s beam.Scope) error {
+		return Write[Row](s, parted, beam.ParDo(s, emitFlawed, beam.Impulse(s)),
+			WriteOptions{Shards: 1, PartitionBy: []string{"Name"}, SortBy: "ID DESC", SkipBadRows: true})
+	})
+	require.NoError(t, err)
+	require.EqualValues(t, 1, counter(result, "bad_rows"))
+	nulls := filepath.Join(parted, "Name=__HIVE_DEFAULT_PARTITION__", "part-00000-of-00001.vortex")
+	require.Equal(t, []Row{{ID: 7}, {ID: 0}}, testkit.Must(reader.Load[Row](t.Context(), nulls)))
+
+	require.NoError(t, os.WriteFile(nulls, []byte("a file that must not be opened"), 0o666))
+	_, err = run(t, copyRows(parted, ReadOptions{Partitions: true, Where: "Name > 'name 4'"}, out, WriteOptions{Shards: 1}))
+	require.NoError(t, err)
+	require.Equal(t, makeRows(5, 7), load(t, out))
 }

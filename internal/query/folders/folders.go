@@ -38,6 +38,12 @@ type Source interface {
 	ReadRange(ctx context.Context, p []byte, offset int64) error
 }
 
+// Bytes returns the manifest as it is stored.
+func (m Manifest) Bytes() []byte {
+	data, _ := json.Marshal(m) // strings cannot fail
+	return append(data, '\n')
+}
+
 // ReadManifest reads one.
 func ReadManifest(ctx context.Context, source Source) (m Manifest, err error) {
 	const largest = 1 << 20

@@ -22,14 +22,27 @@ import (
 // nullName is the value in the name of a folder of nulls.
 const nullName = "__HIVE_DEFAULT_PARTITION__"
 
-// CanName reports whether values of dt can be written in a folder's name and read back.
-func CanName(dt dtype.DType) bool {
+// canName reports whether values of dt can be written in a folder's name and read back.
+func canName(dt dtype.DType) bool {
 	_, parses := dt.Ext().(scalar.Parser)
 	return parses || dt.Width() > 0 || dt.IsBytes() || dt.Kind() == dtype.KindBool
 }
 
-// Name returns the folder of a key's value, as in day=2026-03-01.
-func Name(key string, value scalar.Scalar) string {
+// Path returns the folders that a struct of keys names, each with a slash after it.
+func Path(keys scalar.Scalar) (path string, err error) {
+	const longestName = 255
+	for i, f := range keys.DType().Fields() {
+		folder := name(f.Name, keys.Items()[i])
+		if len(folder) > longestName {
+			return "", format.Invalidf("the folder %.60s… would have a name of more than %d bytes", folder, longestName)
+		}
+		path += folder + "/"
+	}
+	return path, nil
+}
+
+// name returns the folder of a key's value, as in day=2026-03-01.
+func name(key string, value scalar.Scalar) string {
 	key = escape(key, strings.HasPrefix(key, "_") || strings.HasPrefix(key, "."))
 	if value.IsNull() {
 		return key + "=" + nullName
