@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/internal/query/folders"
 	"github.com/vortex/vortex/internal/query/sorting"
 	"github.com/vortex/vortex/internal/values/rowkey"
@@ -35,7 +34,7 @@ func (w *Writer) split(x *array.Exec, a array.Array) (groups []group, refused, e
 	}
 	order, ends, err := byKey(x, keys)
 	if err == nil && len(ends) > 1 {
-		rows, err = compute.Take(x, rows, array.FromSlice(order))
+		rows, err = sorting.Gather(x, rows, order)
 	}
 	if err != nil {
 		return nil, nil, err

@@ -15,7 +15,6 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
-	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/query/spill"
 	"github.com/vortex/vortex/internal/support/safely"
@@ -148,7 +147,7 @@ func (s *Sorter) keepFirst() error {
 		return err
 	}
 	s.cutoff = append([]byte{}, keys.At(int(order[s.Limit-1]))...)
-	first, err := compute.Take(block.Exec, block.Array, array.FromSlice(order[:s.Limit]))
+	first, err := Gather(block.Exec, block.Array, order[:s.Limit])
 	if err != nil {
 		return err
 	}
@@ -179,7 +178,7 @@ func (s *Sorter) sorted(p Piece, size int) Run {
 		for rows := range slices.Chunk(order, rowsIn(p.Exec, p.Array, size)) {
 			x := s.x.Fork()
 			x.Hold(p.Exec)
-			a, err := compute.Take(x, p.Array, array.FromSlice(rows))
+			a, err := Gather(x, p.Array, rows)
 			if !yield(Piece{a, x}, cmp.Or(err, x.Context().Err())) {
 				return
 			}
