@@ -13,6 +13,7 @@ import (
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/file/compressor"
+	"github.com/vortex/vortex/internal/support/safely"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/plugins/internal/trial"
 	"github.com/vortex/vortex/registry"
@@ -48,7 +49,7 @@ func FuzzReadPlugins(f *testing.F) {
 		if err == nil {
 			err = trial.Exercise(x, a)
 		}
-		require.NotErrorIs(t, err, format.ErrPlugin)
+		require.False(t, safely.Broke(err), err)
 	})
 }
 

@@ -14,7 +14,7 @@ type Member struct {
 	Part
 	File *File
 	// Table is the file alone, with the union's columns.
-	Table *Union
+	Table Table
 	// Whole says that the scan keeps all the file's rows.
 	Whole bool
 }
@@ -24,11 +24,7 @@ type Member struct {
 // reading the filter's columns. Options that do more than filter and choose whole columns are a [format.ErrUnsupported].
 func (u *Union) Members(ctx context.Context, opts ...ScanOption) iter.Seq2[Member, error] {
 	return func(yield func(Member, error) bool) {
-		p, err := planTable(u, opts)
-		nested := func(path expr.Path) bool { return len(path.Steps) > 1 }
-		if err == nil && (p.numbersRows() || p.limited || p.computes() || p.keys != nil || slices.ContainsFunc(p.paths, nested)) {
-			err = format.Unsupportedf("going file by file, since the scan is more than a filter and columns")
-		}
+		p, err := planByFile(u, opts)
 		if err != nil {
 			yield(Member{}, err)
 			return
@@ -43,6 +39,28 @@ func (u *Union) Members(ctx context.Context, opts ...ScanOption) iter.Seq2[Membe
 			}
 		}
 	}
+}
+
+// Members is [Union.Members] for a table of this one file.
+func (f *File) Members(ctx context.Context, opts ...ScanOption) iter.Seq2[Member, error] {
+	return func(yield func(Member, error) bool) {
+		p, err := planByFile(f, opts)
+		if err != nil {
+			yield(Member{}, err)
+			return
+		}
+		kept, err := f.Count(ctx, func(q *query) { q.where = p.where })
+		yield(Member{File: f, Table: f, Whole: kept == f.NumRows()}, err)
+	}
+}
+
+func planByFile(t storedTable, opts []ScanOption) (*plan, error) {
+	p, err := planTable(t, opts)
+	nested := func(path expr.Path) bool { return len(path.Steps) > 1 }
+	if err == nil && (p.numbersRows() || p.limited || p.computes() || p.keys != nil || slices.ContainsFunc(p.paths, nested)) {
+		err = format.Unsupportedf("going file by file, since the scan is more than a filter and columns")
+	}
+	return p, err
 }
 
 func (u *Union) member(ctx context.Context, m *member, p *plan) (Member, error) {

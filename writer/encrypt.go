@@ -2,7 +2,6 @@ package writer
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
@@ -41,10 +40,10 @@ func EncryptionContext(context []byte) Option {
 	return func(c *config) { c.encryption.Context = slices.Clone(context) }
 }
 
-// Encrypts reports whether [Encrypt] applies to the top-level column of the given name, or to a field within it.
-func (w *Writer) Encrypts(column string) bool {
-	for key, choices := range w.plan.columns {
-		if choices.keyID != "" && strings.HasPrefix(key, pathKey([]string{column})) {
+// Encrypts reports whether [Encrypt] applies to a column, or with more names to a field within it.
+func (w *Writer) Encrypts(path ...string) bool {
+	for end := range path {
+		if w.plan.columns[pathKey(path[:end+1])].keyID != "" {
 			return true
 		}
 	}

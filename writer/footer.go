@@ -66,6 +66,9 @@ func (w *Writer) finish() (err error) {
 	if err := w.flushSegments(); err != nil {
 		return err
 	}
+	if err := w.withholdCategories(); err != nil {
+		return err
+	}
 	all := w.joined()
 	if err := w.attachPlugins(all.root); err != nil {
 		return err

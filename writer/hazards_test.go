@@ -55,7 +55,9 @@ func ownDType(t *testing.T, file []byte) string {
 }
 
 func TestRepeatedNamesAreDistinctForOtherReaders(t *testing.T) {
-	column := func(name string, v int32) array.Child { return array.Child{Name: name, Array: array.FromSlice([]int32{v})} }
+	column := func(name string, v int32) array.Child {
+		return array.Child{Name: name, Array: array.FromSlice([]int32{v})}
+	}
 	inner := Must(array.Table(column("x", 4), column("x", 5)))
 	table := Must(array.Table(column("score", 1), column("score", 2), column("score_2", 3), array.Child{Name: "s", Array: inner}))
 	file := Write(t, table)

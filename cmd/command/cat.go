@@ -50,6 +50,7 @@ func runCat(cmd *cobra.Command, locations []string, flags *catFlags, p *pluginSe
 	if err != nil {
 		return err
 	}
+	in.options.Decrypt = true // showing values is what the keys were given for
 	to, err := in.options.ParseFormat(flags.format)
 	if err != nil {
 		return usagef("--format: %w", err)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/vortex/vortex/compat/convert"
 	"github.com/vortex/vortex/reader/dataset"
@@ -164,19 +165,24 @@ func saveMemory() {
 
 // writeFlags say how a file is written, for convert and bench write.
 type writeFlags struct {
-	writing           optionsFunc[writer.Option]
-	noCompress, force bool
+	writing                    optionsFunc[writer.Option]
+	noCompress, force, decrypt bool
+	flags                      *pflag.FlagSet
 }
 
 func (f *writeFlags) addTo(cmd *cobra.Command) {
-	f.writing = declare(cmd, writeGroups)
-	cmd.Flags().BoolVar(&f.noCompress, "no-compress", false, "write arrays in the form in which they were read")
+	f.writing, f.flags = declare(cmd, writeGroups), cmd.Flags()
+	cmd.Flags().BoolVar(&f.decrypt, "decrypt", false, "allow values of an encrypted column, or computed from one, to be written in the clear")
+	standsFor(cmd.Flags(), "decrypt", "convert.Options.Decrypt")
+	cmd.Flags().BoolVar(&f.noCompress, "no-compress", false, "write arrays in the form in which they were read; between Vortex files, copy their segments")
 	cmd.Flags().BoolVarP(&f.force, "force", "f", false, "replace OUT if it exists")
 	onlyFor(cmd.Flags(), vortexOutput, "no-compress", "edition", "encoding", "compact", "no-checksums")
 }
 
 func (f *writeFlags) apply(o *convert.Options, p *pluginSet) (err error) {
-	o.NoCompress = f.noCompress
+	o.NoCompress, o.Decrypt = f.noCompress, f.decrypt
+	// A copy keeps the IDs that it finds, whatever the editions.
+	o.CopySegments = !f.flags.Changed("edition")
 	o.Write, err = f.writing(p)
 	return err
 }

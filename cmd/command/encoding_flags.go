@@ -35,14 +35,20 @@ func encodingFlags(cmd *cobra.Command) optionsFunc[writer.Option] {
 		if *noChecksums {
 			options = append(options, writer.NoChecksums())
 		}
-		for _, encoding := range *encodings {
-			// A column's name may hold "=", and a scheme's does not.
-			at := strings.LastIndex(encoding, "=")
-			if at < 0 || at == len(encoding)-1 {
-				return nil, usagef("--encoding takes COLUMN=SCHEME, not %q", encoding)
-			}
-			options = append(options, writer.Scheme(encoding[:at], encoding[at+1:]))
-		}
-		return options, nil
+		schemes, err := columnOptions("--encoding takes COLUMN=SCHEME", *encodings, writer.Scheme)
+		return append(options, schemes...), err
 	}
+}
+
+// columnOptions returns an option for each value of a flag that is spelled COLUMN=CHOICE.
+func columnOptions(usage string, values []string, option func(column, choice string) writer.Option) (options []writer.Option, _ error) {
+	for _, value := range values {
+		// A column's name may hold "=", and the choice does not.
+		at := strings.LastIndex(value, "=")
+		if at < 0 || at == len(value)-1 {
+			return nil, usagef("%s, not %q", usage, value)
+		}
+		options = append(options, option(value[:at], value[at+1:]))
+	}
+	return options, nil
 }

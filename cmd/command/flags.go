@@ -21,6 +21,7 @@ type optionsFunc[Option any] func(p *pluginSet) ([]Option, error)
 // readGroups say how Vortex data is opened. They are given the root command, and declare persistent flags.
 var readGroups = []flagGroup[reader.Option]{
 	decoderFlags,
+	keyFlags,
 }
 
 // selectionGroups choose and compute the rows of cat, convert and bench scan.
@@ -34,6 +35,8 @@ var writeGroups = []flagGroup[writer.Option]{
 	encodingFlags,
 	encoderFlags,
 	orderFlag,
+	indexFlags,
+	encryptFlags,
 }
 
 // declare adds the flags of all the groups to a command.

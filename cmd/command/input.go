@@ -52,7 +52,8 @@ type inputs struct {
 // inputs checks the flags against the locations. It opens nothing.
 func (f *inputFlags) inputs(cmd *cobra.Command, locations []string, p *pluginSet) (*inputs, error) {
 	in := &inputs{locations: locations, formats: make([]convert.Format, len(locations))}
-	in.options = convert.Options{Registry: p.registry, Read: p.reading, Note: func(note string) { in.notes = append(in.notes, note) }}
+	in.options = convert.Options{Registry: p.registry, Read: p.reading, RequireEncrypted: p.mustBeEncrypted}
+	in.options.Note = func(note string) { in.notes = append(in.notes, note) }
 	if i := slices.Index(locations, standardStream); i >= 0 && slices.Contains(locations[i+1:], standardStream) {
 		return nil, usagef("standard input can be read only once")
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/internal/file/carried"
 	"github.com/vortex/vortex/plugins"
+	"github.com/vortex/vortex/plugins/layout/encrypted"
 	"github.com/vortex/vortex/plugins/remote"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"
@@ -30,6 +31,9 @@ type pluginSet struct {
 	sandbox registry.Sandbox
 	// reading opens Vortex data with the registry, as the flags ask.
 	reading []reader.Option
+	// encryption has the keys, for reading and writing alike.
+	encryption      encrypted.Config
+	mustBeEncrypted []string
 
 	mu       sync.Mutex
 	programs []*remote.Program

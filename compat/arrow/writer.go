@@ -3,7 +3,6 @@ package arrow
 import (
 	"context"
 	"io"
-	"maps"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	arrowarray "github.com/apache/arrow-go/v18/arrow/array"
@@ -142,10 +141,7 @@ func (w *Writer) Close() error {
 		return w.err
 	}
 	defer w.file.Abort()
-	// The entry is in the clear.
-	categories := maps.Clone(w.seeds.Categories)
-	maps.DeleteFunc(categories, func(i int, _ arrowconv.Categories) bool { return w.file.Encrypts(w.schema.Field(i).Name) })
-	entry, err := marshalEntry(w.schema, categories)
+	entry, err := marshalEntry(w.schema, w.seeds.Categories)
 	if err != nil {
 		return err
 	}

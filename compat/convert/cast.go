@@ -59,7 +59,8 @@ func (in *Input) cast(ctx context.Context) (*Input, error) {
 	})
 	out := FromContents(&registry.Contents{DType: to, Batches: batches, Metadata: metadata}, in.options)
 	out.cleanup = in.cleanup
-	return out, nil
+	out.secret, err = in.decrypted(ctx)
+	return out, err
 }
 
 func castTable(x *array.Exec, a array.Array, to dtype.DType) (array.Array, error) {

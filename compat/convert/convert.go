@@ -33,6 +33,14 @@ type Options struct {
 	NoCompress bool
 	// Recode keeps [Input.WriteFolder] from copying files as they are stored.
 	Recode bool
+	// CopySegments goes further for Vortex files on both sides: where it can, it moves their stored segments
+	// with [writer.Writer.Copy], so they keep their IDs and need no plugin. It takes effect with NoCompress.
+	CopySegments bool
+	// Decrypt allows values of an encrypted column, or computed from one, to be written in the clear. Without
+	// it a Vortex file keeps them encrypted under the same key, and other output is refused.
+	Decrypt bool
+	// RequireEncrypted is [reader.RequireEncrypted] for input of any format.
+	RequireEncrypted []string
 	// ReadText and WriteText apply to CSV, TSV and JSON Lines.
 	ReadText  text.ReadOptions
 	WriteText text.WriteOptions
@@ -53,7 +61,7 @@ func (o Options) withDefaults() Options {
 }
 
 func (o Options) readerOptions() []reader.Option {
-	return append([]reader.Option{reader.Registry(o.Registry)}, o.Read...)
+	return append([]reader.Option{reader.Registry(o.Registry), reader.RequireEncrypted(o.RequireEncrypted...)}, o.Read...)
 }
 
 func (o Options) writerOptions() []writer.Option {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/internal/file/container"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"
 )
@@ -28,6 +29,8 @@ type Input struct {
 	batches  iter.Seq2[array.Array, error]
 	metadata map[string][]byte
 	cleanup  *cleanup
+	// secret has the columns that come from encrypted ones, if the scanner no longer knows.
+	secret []reader.EncryptedColumn
 	// again, if set, opens the input anew with types that are no guess.
 	again func(context.Context) (*Input, error)
 }
@@ -72,7 +75,8 @@ func (in *Input) Stored(ctx context.Context) (*Input, error) {
 	}
 	whole := *in
 	whole.selection = nil
-	whole.options.Write, whole.options.NoCompress = everyEdition(in.options.Registry), false
+	sealing, unsealing := temporaryKey(in.secret)
+	whole.options.Write, whole.options.NoCompress = append(everyEdition(in.options.Registry), sealing...), false
 	var err error
 	if whole.dt, err = in.scanner.ScanDType(); err != nil {
 		return nil, err
@@ -83,7 +87,7 @@ func (in *Input) Stored(ctx context.Context) (*Input, error) {
 	}
 	stored := *in
 	stored.batches = nil
-	if stored.scanner, err = reader.New(ctx, source, reader.Registry(in.options.Registry)); err != nil {
+	if stored.scanner, err = reader.New(ctx, source, reader.Registry(in.options.Registry), unsealing); err != nil {
 		return nil, err
 	}
 	return &stored, nil
@@ -91,9 +95,6 @@ func (in *Input) Stored(ctx context.Context) (*Input, error) {
 
 // Close removes temporary files, and frees what the readers hold. [Input.Write] calls it too.
 func (in *Input) Close() { in.cleanup.run() }
-
-// arrowSchemaKey is the SchemaKey of compat/arrow, which a build may leave out.
-const arrowSchemaKey = "vortexgo.arrow_schema"
 
 // Metadata returns the entries that go with the rows: all those of one Vortex file, and otherwise the Arrow schema.
 func (in *Input) Metadata(ctx context.Context) (map[string][]byte, error) {
@@ -116,11 +117,11 @@ func (in *Input) schemaEntry(ctx context.Context) (map[string][]byte, error) {
 	if !ok {
 		return in.metadata, nil
 	}
-	entry, err := table.Metadata(ctx, arrowSchemaKey)
+	entry, err := table.Metadata(ctx, container.ArrowSchemaKey)
 	if entry == nil {
 		return nil, err
 	}
-	return map[string][]byte{arrowSchemaKey: entry}, err
+	return map[string][]byte{container.ArrowSchemaKey: entry}, err
 }
 
 // Batches yields the selected rows, in any encoding. Each batch is valid until the next.

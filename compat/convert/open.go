@@ -59,6 +59,7 @@ func (op *opener) all(ctx context.Context) (*Input, error) {
 	}
 	pieces := make([]reader.Piece, len(op.files))
 	var metadata map[string][]byte
+	var secret []reader.EncryptedColumn
 	for i, s := range op.files {
 		in, opened := inputs[s]
 		if !opened {
@@ -74,12 +75,13 @@ func (op *opener) all(ctx context.Context) (*Input, error) {
 			return nil, fmt.Errorf("%s: %w", s.Name, err)
 		}
 		pieces[i] = reader.Piece{Name: s.Name, DType: in.dt, Arrays: in.kept(ctx), Constants: s.Constants}
+		secret = append(secret, in.secret...)
 	}
 	stream, err := reader.Concat(pieces, op.readerOptions()...)
 	if err != nil {
 		return nil, err
 	}
-	in := &Input{options: op.Options, dt: stream.DType(), scanner: stream, metadata: metadata}
+	in := &Input{options: op.Options, dt: stream.DType(), scanner: stream, metadata: metadata, secret: secret}
 	return in, in.checkCast()
 }
 
@@ -105,6 +107,9 @@ func (op *opener) one(ctx context.Context, s *sourceBytes) (*Input, error) {
 
 // read opens one file, and adds to closing what its reader holds.
 func (op *opener) read(ctx context.Context, s *sourceBytes, closing *cleanup) (*Input, error) {
+	if err := op.admit(s.Format); err != nil {
+		return nil, err
+	}
 	var scanner Scanner
 	switch s.Format.Plain() {
 	case Vortex:
@@ -165,7 +170,11 @@ func (op *opener) adopt(r registry.FormatReader, contents *registry.Contents, cl
 // many files are not open at once.
 func (op *opener) deferred(ctx context.Context, s *sourceBytes) (*Input, error) {
 	if s.Pipe != nil {
-		return op.read(ctx, s, op.cleanup)
+		in, err := op.read(ctx, s, op.cleanup)
+		if err == nil {
+			in.secret, err = in.decrypted(ctx)
+		}
+		return in, err
 	}
 	var closing cleanup
 	defer closing.run()
@@ -174,9 +183,12 @@ func (op *opener) deferred(ctx context.Context, s *sourceBytes) (*Input, error) 
 		return nil, err
 	}
 	metadata, err := first.schemaEntry(ctx)
+	if err != nil {
+		return nil, err
+	}
 	quiet := *op
 	quiet.Note = func(string) {}
-	return FromContents(&registry.Contents{DType: first.dt, Metadata: metadata, Batches: func(yield func(array.Array, error) bool) {
+	in := FromContents(&registry.Contents{DType: first.dt, Metadata: metadata, Batches: func(yield func(array.Array, error) bool) {
 		defer closing.run()
 		again, err := quiet.read(ctx, s, &closing)
 		if err != nil {
@@ -184,7 +196,9 @@ func (op *opener) deferred(ctx context.Context, s *sourceBytes) (*Input, error) 
 			return
 		}
 		again.kept(ctx)(yield)
-	}}, op.Options), err
+	}}, op.Options)
+	in.secret, err = first.decrypted(ctx)
+	return in, err
 }
 
 // together opens the files whose formats want to see them all at once.
@@ -214,6 +228,9 @@ func (op *opener) together(ctx context.Context) (map[*sourceBytes]*Input, error)
 }
 
 func (op *opener) readTogether(ctx context.Context, r registry.FormatReader, group []*sourceBytes) (all []*registry.Contents, err error) {
+	if err := op.admit(Format(r.Name)); err != nil {
+		return nil, err
+	}
 	ins := make([]registry.FormatInput, len(group))
 	for i, s := range group {
 		if ins[i], err = s.input(ctx, r, op.Options); err != nil {

@@ -23,6 +23,10 @@ import (
 // If reading fails, a format without a footer has every row up to there.
 func (in *Input) Write(ctx context.Context, w io.Writer, f Format) error {
 	defer in.Close()
+	in, err := in.protected(ctx, f)
+	if err != nil {
+		return err
+	}
 	return in.write(ctx, w, f)
 }
 
@@ -132,19 +136,30 @@ func (in *Input) writeFile(ctx context.Context, w io.Writer) error {
 	if err := in.copyMetadata(ctx, out); err != nil {
 		return err
 	}
-	_, isFile := in.scanner.(*reader.File)
-	switch {
-	case !in.options.NoCompress:
-		err = in.each(ctx, out.Write)
-	case isFile && len(in.selection) == 0 && hasColumns(in.dt):
-		err = in.copyColumns(ctx, out)
-	default:
-		err = in.each(ctx, out.Write, reader.WholeChunks())
-	}
-	if err != nil {
+	if err := in.writeRows(ctx, out); err != nil {
 		return err
 	}
 	return out.Close()
+}
+
+func (in *Input) writeRows(ctx context.Context, out *writer.Writer) error {
+	if !in.options.NoCompress {
+		return in.each(ctx, out.Write)
+	}
+	if in.options.CopySegments {
+		if copied, err := in.copySegments(ctx, out); copied {
+			return err
+		}
+	}
+	return in.writeAsRead(ctx, out, true)
+}
+
+// writeAsRead writes the arrays in the form in which they are stored. Alone says that out gets no other rows.
+func (in *Input) writeAsRead(ctx context.Context, out *writer.Writer, alone bool) error {
+	if _, isFile := in.scanner.(*reader.File); isFile && alone && len(in.selection) == 0 && hasColumns(in.dt) {
+		return in.copyColumns(ctx, out)
+	}
+	return in.each(ctx, out.Write, reader.WholeChunks())
 }
 
 func hasColumns(dt dtype.DType) bool { return len(dt.Fields()) > 0 && !dt.Nullable() }

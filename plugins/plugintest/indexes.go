@@ -67,7 +67,7 @@ func (c *checker) checkIndexDamage(x *array.Exec, stored []byte, id format.Index
 	}
 	filters, err := c.filtersFor(x, a)
 	for _, filter := range filters {
-		if _, err := passing(x, file, reader.Where(filter), reader.Limit(1)); errors.Is(err, format.ErrPlugin) {
+		if _, err := passing(x, file, reader.Where(filter), reader.Limit(1)); safely.Broke(err) {
 			return fmt.Errorf("after damage to index %s: %w", id, err)
 		}
 	}

@@ -2,7 +2,6 @@ package plugintest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -174,7 +173,7 @@ func (c *checker) checkLayoutDamage(ctx context.Context, stored []byte, nodes in
 			}
 			return err
 		})
-		if errors.Is(err, format.ErrPlugin) {
+		if safely.Broke(err) {
 			return fmt.Errorf("after damage to %s: %w", damage, err)
 		}
 	}

@@ -43,6 +43,9 @@ const (
 	DTypeVersion = 1
 )
 
+// ArrowSchemaKey is the metadata entry in which compat/arrow keeps the Arrow schema.
+const ArrowSchemaKey = "vortexgo.arrow_schema"
+
 // Span is a run of a file's bytes.
 type Span struct {
 	Offset int64

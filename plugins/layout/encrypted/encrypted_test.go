@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -209,4 +210,39 @@ func TestEncryptionThatCannotApplyIsRefused(t *testing.T) {
 	}
 	_, err := writer.NewStream(t.Context(), new(bytes.Buffer), Open(t, WriteRows(t, Events(1))).DType(), encrypt("seq")...)
 	require.ErrorIs(t, err, format.ErrUnsupported)
+}
+
+func TestTheArrowSchemaEntryLosesTheCategoriesOfAnEncryptedColumn(t *testing.T) {
+	var out bytes.Buffer
+	w := Must(writer.NewRows[Event](t.Context(), &out, encrypt("level")...))
+	entry := `{"version":1,"fields":[{"name":"level"},{"name":"message"},{"name":"renamed"}],"categories":{"0":["secret"],"1":["open"],"2":["secret"]}}`
+	require.NoError(t, errors.Join(w.SetMetadata(container.ArrowSchemaKey, []byte(entry)), w.Close()))
+	assert.NotContains(t, out.String(), "secret")
+	assert.Contains(t, string(Must(Open(t, out.Bytes()).Metadata(t.Context(), container.ArrowSchemaKey))), `"categories":{"1":["open"]}`)
+}
+
+func TestWhatIsComputedFromAnEncryptedColumnIsKnown(t *testing.T) {
+	f := Open(t, WriteRows(t, Events(10), encrypt("message", "http.client")...), reader.Keys(keys))
+	for items, want := range map[string][][]string{
+		"seq, http.status, count(*) AS n":    nil,
+		"message AS m, http AS h":            {{"m"}, {"h", "client"}},
+		"length(message) + seq AS n":         {{"n"}},
+		"level, max(http.client) AS highest": {{"highest"}},
+		"*":                                  {{"message"}, {"http", "client"}},
+	} {
+		selected := Must(expr.ParseSelect(items))
+		options := []reader.ScanOption{reader.Select(selected...), Where("message LIKE 'a%'")}
+		if strings.Contains(items, "count") || strings.Contains(items, "max") {
+			var keys []expr.Expr
+			for _, item := range selected[:len(selected)-1] {
+				keys = append(keys, item.Value)
+			}
+			options = append(options, reader.GroupBy(keys...))
+		}
+		var got [][]string
+		for _, column := range Must(reader.DecryptedColumns(t.Context(), f, options...)) {
+			got = append(got, column.Path)
+		}
+		assert.Equal(t, want, got, items)
+	}
 }
