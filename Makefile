@@ -99,6 +99,10 @@ compat-reference: build
 	$(REFERENCE) compat/reference/check.py
 	$(REFERENCE) compat/reference/csv_files.py
 	$(REFERENCE) compat/reference/queries.py
+	$(REFERENCE) compat/reference/additions.py
+	rm -rf build/random && mkdir build/random
+	VORTEX_RANDOM_FILES='$(CURDIR)/build/random' $(GO_TEST) -count 1 ./internal/test/property
+	$(REFERENCE) compat/reference/random_tables.py build/random
 
 # Debian's emulator, unpacked here so that it needs no root.
 $(CURDIR)/build/qemu/usr/bin/qemu-aarch64-static:

@@ -23,10 +23,6 @@ import (
 // If reading fails, a format without a footer has every row up to there.
 func (in *Input) Write(ctx context.Context, w io.Writer, f Format) error {
 	defer in.Close()
-	in, err := in.protected(ctx, f)
-	if err != nil {
-		return err
-	}
 	return in.write(ctx, w, f)
 }
 
@@ -62,6 +58,10 @@ func (in *Input) save(ctx context.Context, create func() (writer.Destination, er
 }
 
 func (in *Input) write(ctx context.Context, w io.Writer, f Format) error {
+	in, err := in.protected(ctx, f)
+	if err != nil {
+		return err
+	}
 	plain, suffix := f.split()
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	compressed, err := compress(buffered, suffix)

@@ -134,7 +134,8 @@ func (c *census) count(l leaf, t *trailers) error {
 		case l.column >= 0:
 			c.columns[l.column].addIDs(o)
 		case l.column == wholeTable:
-			c.shareOut(o)
+			// The sizes of nodes are estimates, which must not add up to more than there is.
+			c.shareOut(o, min(1, float64(c.file.SegmentBytes(l.node))/float64(o.size)/float64(len(t.outlines))))
 		}
 	}
 	if errors.Is(t.err, format.ErrKey) {
@@ -144,16 +145,16 @@ func (c *census) count(l leaf, t *trailers) error {
 }
 
 // shareOut serves a table that has all its columns in one segment.
-func (c *census) shareOut(o *outline) {
+func (c *census) shareOut(o *outline, scale float64) {
 	switch extra := len(o.children) - len(c.columns); {
 	case o.id == "vortex.struct" && extra >= 0: // the validity comes first
 		for i, field := range o.children[extra:] {
-			c.columns[i].bytes += field.size
+			c.columns[i].bytes += int64(scale * float64(field.size))
 			c.columns[i].addIDs(field)
 		}
 	case o.id == "vortex.chunked" && len(o.children) > 0: // and here the offsets
 		for _, chunk := range o.children[1:] {
-			c.shareOut(chunk)
+			c.shareOut(chunk, scale)
 		}
 	}
 }
