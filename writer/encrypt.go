@@ -40,10 +40,11 @@ func EncryptionContext(context []byte) Option {
 	return func(c *config) { c.encryption.Context = slices.Clone(context) }
 }
 
-// Encrypts reports whether [Encrypt] applies to a column, or with more names to a field within it.
+// Encrypts reports whether [Encrypt] applies to all or a part of a column, or with more names of a field within it.
 func (w *Writer) Encrypts(path ...string) bool {
-	for end := range path {
-		if w.plan.columns[pathKey(path[:end+1])].keyID != "" {
+	for _, choices := range w.plan.columns {
+		shared := min(len(path), len(choices.path))
+		if choices.keyID != "" && slices.Equal(path[:shared], choices.path[:shared]) {
 			return true
 		}
 	}

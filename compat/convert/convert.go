@@ -31,10 +31,8 @@ type Options struct {
 	Write []writer.Option
 	// NoCompress writes Vortex output with the arrays in the form in which they were read.
 	NoCompress bool
-	// Recode keeps [Input.WriteFolder] from copying files as they are stored.
-	Recode bool
-	// CopySegments goes further for Vortex files on both sides: where it can, it moves their stored segments
-	// with [writer.Writer.Copy], so they keep their IDs and need no plugin. It takes effect with NoCompress.
+	// CopySegments moves the stored segments of Vortex files into Vortex output where it can, with [writer.Writer.Copy].
+	// They then keep their IDs and need no plugin. For one file of output it takes effect only with NoCompress.
 	CopySegments bool
 	// Decrypt allows values of an encrypted column, or computed from one, to be written in the clear. Without
 	// it a Vortex file keeps them encrypted under the same key, and other output is refused.

@@ -41,7 +41,7 @@ func (in *Input) copySegments(ctx context.Context, out *writer.Writer) (bool, er
 }
 
 func (in *Input) copyMember(ctx context.Context, out *writer.Writer, member reader.Member) error {
-	if in.canCopy(out, member) {
+	if in.mayCopy(member) && !hasConstant(member, in.dt) && out.CanCopy(member.File) == nil {
 		return out.Copy(member.File)
 	}
 	alone := *in
@@ -49,12 +49,16 @@ func (in *Input) copyMember(ctx context.Context, out *writer.Writer, member read
 	return alone.writeAsRead(ctx, out, in.scanner == Scanner(member.Table))
 }
 
-func (in *Input) canCopy(out *writer.Writer, member reader.Member) bool {
+// mayCopy reports whether the output is to have a file's rows just as they are stored.
+func (in *Input) mayCopy(member reader.Member) bool {
 	decrypts := in.options.Decrypt && len(member.File.EncryptedColumns()) > 0
-	// A folder's name replaces the column of its key.
-	replaced := slices.ContainsFunc(member.Constants.DType().Fields(), func(f dtype.Field) bool {
-		_, wanted := out.DType().LookupField(f.Name)
+	return member.Whole && !decrypts
+}
+
+// hasConstant reports whether the name of a folder stands for one of the columns, in place of any in the file.
+func hasConstant(member reader.Member, dt dtype.DType) bool {
+	return slices.ContainsFunc(member.Constants.DType().Fields(), func(f dtype.Field) bool {
+		_, wanted := dt.LookupField(f.Name)
 		return wanted
 	})
-	return member.Whole && !decrypts && !replaced && out.CanCopy(member.File) == nil
 }

@@ -23,10 +23,13 @@ import (
 // WriteFolder writes the rows as a new table of files of the given format, below a folder of the
 // store, and closes the input. It is [folder.Whole], with replace; the options partition and size the files.
 //
-// From Vortex files to Vortex files, one that the selection leaves whole is copied without being
-// decoded, unless it is tiny or [Options.Recode] is set.
+// With [Options.CopySegments], a Vortex file that the selection leaves whole is copied without being decoded, unless it is tiny.
 func (in *Input) WriteFolder(ctx context.Context, store folder.Store, key string, f Format, replace bool, opts ...folder.Option) error {
 	defer in.Close()
+	in, err := in.protected(ctx, f)
+	if err != nil {
+		return err
+	}
 	metadata, err := in.Metadata(ctx)
 	if err != nil {
 		return err
@@ -46,7 +49,7 @@ func (in *Input) WriteFolder(ctx context.Context, store folder.Store, key string
 	}
 	defer out.Abort()
 	done := false
-	if union, ok := in.scanner.(*reader.Union); ok && f == Vortex && !in.options.Recode {
+	if union, ok := in.scanner.(*reader.Union); ok && f == Vortex && in.options.CopySegments {
 		done, err = in.fileByFile(ctx, union, out)
 	}
 	if !done {
@@ -79,7 +82,8 @@ func (in *Input) fileByFile(ctx context.Context, union *reader.Union, out *folde
 			return false, nil
 		}
 		copied := false
-		if done = true; err == nil && m.Whole && (in.options.NoCompress || !isWorthDecoding(m.File)) {
+		done = true
+		if err == nil && in.mayCopy(m) && (in.options.NoCompress || !isWorthDecoding(m.File)) {
 			copied, err = out.Copy(m.File, m.Constants)
 		}
 		if err == nil && !copied {
