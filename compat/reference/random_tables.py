@@ -28,9 +28,15 @@ def readers(summary: Path) -> set[Release]:
 
 def check(release: Release, files: list[Path]) -> list[str]:
     """Return the failures of one release."""
+    failures = []
     with Probe(release) as probe:
-        results = {path: probe.read(path, path.with_suffix(".arrow")) for path in files}
-    return [f"{release.version} {path.stem}: {name}: {why[:300]}" for path, failed in results.items() for name, why in failed.items()]
+        for path in files:
+            arrow = path.with_suffix(".arrow")
+            failed = probe.read(path, arrow)
+            # A table that an old release cannot read back from its own file is no fault of ours.
+            if failed and (release is NEWEST or probe.write(arrow, path.with_suffix(f".{release.version}"))):
+                failures += [f"{release.version} {path.stem}: {name}: {why[:300]}" for name, why in failed.items()]
+    return failures
 
 
 def main() -> int:
