@@ -21,8 +21,12 @@ const longRows = 1<<16 + 4567
 
 // checkVariations offers the schemes other arrays of a sample's values: a few, one, all shuffled, and with nulls.
 func (c *checker) checkVariations(x *array.Exec, sample array.Array) error {
-	n := sample.Len()
-	shuffled := c.randomRows(min(max(n, 1100), 3000), n)
+	const mostBytes = 200 << 10
+	rowBytes, err := meanRowBytes(x, sample)
+	if err != nil {
+		return err
+	}
+	shuffled := c.randomRows(max(7, min(1100, mostBytes/rowBytes)), sample.Len())
 	for _, rows := range [][]uint32{shuffled[:1], shuffled[:7], shuffled, slices.Sorted(slices.Values(shuffled))} {
 		for _, withNulls := range []bool{false, true} {
 			a, err := c.take(x, sample, rows, withNulls)
@@ -35,6 +39,11 @@ func (c *checker) checkVariations(x *array.Exec, sample array.Array) error {
 		}
 	}
 	return nil
+}
+
+func meanRowBytes(x *array.Exec, a array.Array) (int, error) {
+	size, err := array.Size(x, a)
+	return size/a.Len() + 1, err
 }
 
 func (c *checker) randomRows(count, n int) []uint32 {
@@ -121,6 +130,10 @@ type variety struct {
 func (c *checker) noteVariety(scheme string, a array.Array) error {
 	x := c.x.Fork() // never released, so that the copy lasts
 	head := array.Select(a, array.Range(0, min(a.Len(), 2000)))
+	rowBytes, err := meanRowBytes(x, head)
+	if err != nil {
+		return err
+	}
 	values, err := array.Scalars(x, head)
 	if err != nil {
 		return err
@@ -133,7 +146,8 @@ func (c *checker) noteVariety(scheme string, a array.Array) error {
 	}
 	v := c.varied[scheme]
 	v.count += min(1, len(distinct))
-	if len(distinct) > v.distinct {
+	const widest = 500 // so that a long array of them fits in memory
+	if len(distinct) > v.distinct && rowBytes <= widest {
 		v.distinct = len(distinct)
 		v.richest, err = builder.FromScalars(x, a.DType(), values...)
 	}

@@ -77,7 +77,7 @@ func (p *Program) start(ctx context.Context) (*process, *pb.Description, error) 
 	err := started.connect(timed)
 	description := &pb.Description{}
 	if err == nil {
-		const maxDescription = 16 << 20 // with room for a portable module
+		const maxDescription = 20 << 20 // with room for a portable module
 		x := array.NewExec(timed, format.Limits{MaxBatchBytes: maxDescription})
 		err = describe(x, started, description)
 	}

@@ -39,7 +39,7 @@ type module struct {
 
 func load(name string, binary []byte, limits Limits) (*module, error) {
 	m := &module{name: name, binary: binary, limits: limits}
-	patience := time.Duration(float64(limits.MaxCompileTime) * (1 + 2*float64(len(binary))/(1<<20)))
+	patience := time.Duration(float64(limits.MaxCompileTime) * (1 + float64(len(binary))/(1<<20)))
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	// The compiler looks at its context only between functions, so it is not waited for.

@@ -79,7 +79,9 @@ func TestModulesThatMisbehave(t *testing.T) {
 			"(MaxMemoryBytes)":              {decode: forever(i32(0) + i32(60_000) + callWrite)},
 			"bytes of memory":               asking(ints(0, 16, 5, 0, 1<<30, 16, 0, 1<<30), 1),
 			"(MaxModuleBytes)":              {payload: make([]byte, 1<<20)},
-			"bytes in a function":           {decode: strings.Repeat("\x01", 600<<10)},
+			"blocks times bytes":            {decode: strings.Repeat("\x02\x40\x0b", 20_000)},
+			"loops in a function":           {decode: strings.Repeat("\x03\x40\x0b", 1001)},
+			"524288 bytes in a function":    {decode: strings.Repeat("\x01", 600<<10)},
 		},
 	} {
 		for says, m := range modules {

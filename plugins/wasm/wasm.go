@@ -24,7 +24,7 @@ import (
 
 // Limits bounds what a module can take. Going past one is a [format.ErrLimit]. A zero field takes its default.
 type Limits struct {
-	// MaxModuleBytes bounds a module's size. Default 8 MiB.
+	// MaxModuleBytes bounds a module's size. Default 16 MiB.
 	MaxModuleBytes int
 	// MaxMemoryBytes bounds the memory of one instance of a module. All those that
 	// serve one file may have four times as much together. Default 256 MiB.
@@ -32,7 +32,7 @@ type Limits struct {
 	// MaxTime is how far the running time of a file's modules may get ahead of what they have earned:
 	// 0.1 s for each MB that they are given or give back, and 0.25 ms for each call. Default 5 s.
 	MaxTime time.Duration
-	// MaxCompileTime bounds compiling a module, which gets twice as much again for each MiB. Default 5 s.
+	// MaxCompileTime bounds compiling a module, which gets as much again for each MiB. Default 5 s.
 	MaxCompileTime time.Duration
 }
 
@@ -66,7 +66,7 @@ var _ registry.Sandbox = (*Sandbox)(nil)
 // Portable is the module. The context covers only the loading.
 func (s *Sandbox) Load(ctx context.Context, binary []byte) (registry.Plugin, error) {
 	limits := Limits{
-		cmp.Or(s.Limits.MaxModuleBytes, 8<<20), cmp.Or(s.Limits.MaxMemoryBytes, 256<<20),
+		cmp.Or(s.Limits.MaxModuleBytes, 16<<20), cmp.Or(s.Limits.MaxMemoryBytes, 256<<20),
 		cmp.Or(s.Limits.MaxTime, 5*time.Second), cmp.Or(s.Limits.MaxCompileTime, 5*time.Second),
 	}
 	if len(binary) > limits.MaxModuleBytes {

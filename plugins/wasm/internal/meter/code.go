@@ -2,6 +2,7 @@ package meter
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 )
 
@@ -140,7 +141,7 @@ func (m *Module) meterFunction(body []byte) ([]byte, error) {
 	r.limit(locals, maxLocals, "locals")
 	code := slices.Clone(r.since(body))
 	regions := []region{{at: len(code), instructions: locals}}
-	open, branches := []int{0}, 0 // open has the region of each enclosing block
+	open, blocks := []int{0}, 0 // open has the region of each enclosing block
 	for r.more() && len(open) > 0 {
 		start, current := r.rest, open[len(open)-1]
 		op := r.byte()
@@ -159,15 +160,16 @@ func (m *Module) meterFunction(body []byte) ([]byte, error) {
 		case opEnd:
 			open = open[:len(open)-1]
 		case opBrTable:
-			branches += len(instruction)
+			blocks += len(instruction) / 2
 		}
-		if opBlock <= op && op <= opCallIndirect {
-			branches++
+		if op == opBlock || op == opLoop || op == opIf || op == opBrIf {
+			blocks++
 		}
 	}
 	r.require(len(open) == 0 && len(r.rest) == 0, "the blocks of a function do not match")
-	m.complexity += int(min(int64(branches)*int64(int(locals)+m.globals+1), maxComplexity+1))
-	r.limit(uint32(m.complexity), maxComplexity, "variables times branches")
+	// The compiler cannot be stopped within a function, and its time there grows with the blocks times all else.
+	r.limit(uint32(min(int64(blocks)*int64(len(body)+int(locals)*16)/1000, math.MaxInt32)), maxComplexity, "thousand blocks times bytes in a function")
+	r.limit(uint32(len(regions)-1), maxLoops, "loops in a function")
 
 	var out []byte
 	done := 0

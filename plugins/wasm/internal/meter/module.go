@@ -25,9 +25,10 @@ const (
 	maxParams        = 64
 	maxTableLen      = 200_000
 	maxFunctionBytes = 512 << 10
+	maxLoops         = 1000
 	maxLocals        = 4096
-	// maxComplexity bounds the sum, over all functions, of their variables times their branches and calls.
-	maxComplexity = 40_000_000
+	// maxComplexity bounds a function's blocks times its bytes, in thousands. Go's runtime needs 125,000.
+	maxComplexity = 300_000
 )
 
 const (
@@ -62,8 +63,8 @@ type Module struct {
 	// MemoryBytes is the size of its memory at the start.
 	MemoryBytes uint64
 
-	sections                   map[byte][]byte
-	types, globals, complexity int
+	sections       map[byte][]byte
+	types, globals int
 }
 
 // Parse checks the structure of a module, and drops its custom sections. It does not check types.
@@ -155,11 +156,9 @@ func (m *Module) Metered() []byte {
 	const mutable = 1
 	counter := []byte{typeI32, mutable, opI32Const, 0, opEnd}
 	add(sectionGlobal, counter, counter)
-	again := *m
-	again.complexity = 0
 	for _, id := range []byte{sectionExport, sectionStart, sectionElement, sectionCode} {
 		if content, ok := sections[id]; ok {
-			sections[id] = again.meterSection(id, &cursor{rest: content})
+			sections[id] = m.meterSection(id, &cursor{rest: content})
 		}
 	}
 	return assemble(sections)
