@@ -40,10 +40,13 @@ type FormatWriter struct {
 type Contents struct {
 	DType dtype.DType
 	// Batches yields the rows as arrays of DType, in any encoding, and ends at the first error.
-	// It is ranged over at most once. A reader never changes an array that it has yielded.
+	// It is ranged over at most once. An array stays valid unless it is recycled.
 	Batches iter.Seq2[array.Array, error]
 	// Metadata are the entries that a Vortex file of this table has.
 	Metadata map[string][]byte
+	// Recycle, if set, may be called to say that no part of the batch that is being yielded is
+	// still in use, so that the reader can use its memory again.
+	Recycle func()
 	// Close, if set, frees what a reader holds. It is called once, whether or not the rows were read.
 	Close func()
 }

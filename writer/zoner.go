@@ -59,7 +59,9 @@ func (z *zoner) writePart(parent *array.Exec, a array.Array) error {
 		return err
 	}
 	z.seen += a.Len()
-	if whole || size > z.maxBytes/2 {
+	// At this size of row the zone would not be held whole, so copying part of it gains nothing.
+	tooWide := size > z.maxBytes/32 && size/a.Len() > z.maxBytes/z.rows
+	if whole || tooWide || size > z.maxBytes/2 {
 		if err := z.flush(); err != nil {
 			return err
 		}

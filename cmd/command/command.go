@@ -71,6 +71,8 @@ func (a *app) newRootCommand() *cobra.Command {
 		a.newConvertCommand(),
 		a.newCatCommand(),
 		a.newCountCommand(),
+		a.newDescribeCommand(),
+		a.newBrowseCommand(),
 		a.newInspectCommand(),
 		a.newTreeCommand(),
 		a.newVerifyCommand(),

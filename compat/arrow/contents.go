@@ -44,13 +44,14 @@ func ToContents(ctx context.Context, r *registry.Registry, records arrowarray.Re
 		records.Release()
 		return nil, err
 	}
+	out := importer{x: x, dt: dt}
 	batches := func(yield func(array.Array, error) bool) {
-		out := importer{x: x, dt: dt, use: func(a array.Array) error {
+		out.use = func(a array.Array) error {
 			if !yield(a, nil) {
 				return errStopped
 			}
 			return nil
-		}}
+		}
 		var err error
 		if started {
 			err = out.record(records.RecordBatch())
@@ -62,7 +63,10 @@ func ToContents(ctx context.Context, r *registry.Registry, records arrowarray.Re
 			yield(nil, err)
 		}
 	}
-	return &registry.Contents{DType: dt, Batches: batches, Metadata: map[string][]byte{SchemaKey: entry}, Close: sync.OnceFunc(records.Release)}, nil
+	return &registry.Contents{
+		DType: dt, Batches: batches, Metadata: map[string][]byte{SchemaKey: entry},
+		Recycle: out.recycle, Close: sync.OnceFunc(records.Release),
+	}, nil
 }
 
 var errStopped = errors.New("the caller has stopped")
@@ -72,10 +76,12 @@ type importer struct {
 	x   *array.Exec
 	dt  dtype.DType
 	use func(array.Array) error
-	// recycles says that use keeps no part of an array.
-	recycles bool
-	done     int64
+	// latest has the memory of the array that is in use.
+	latest *array.Exec
+	done   int64
 }
+
+func (im *importer) recycle() { im.latest.Release() }
 
 func (im *importer) record(record arrow.RecordBatch) error {
 	step := 32 << 10 // rows at a time, so that what they import to stays in cache
@@ -92,11 +98,8 @@ func (im *importer) record(record arrow.RecordBatch) error {
 
 // rows halves the rows for as long as they are too much for one array.
 func (im *importer) rows(record arrow.RecordBatch, start, end int) error {
-	x := im.x.Fork()
-	if im.recycles {
-		defer x.Release()
-	}
-	table, err := arrowconv.ImportRecord(x, record, start, end, im.dt)
+	im.latest = im.x.Fork()
+	table, err := arrowconv.ImportRecord(im.latest, record, start, end, im.dt)
 	if err == nil {
 		im.done += int64(end - start)
 		return im.use(table)

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	vxarrow "github.com/vortex/vortex/compat/arrow"
+	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/test/arrowtest"
 )
 
@@ -43,4 +45,16 @@ func TestOtherBytesAreNotIPC(t *testing.T) {
 	junk := bytes.Repeat([]byte("PAR1"), 10)
 	_, err := vxarrow.ReadIPCFile(bytes.NewReader(junk), int64(len(junk)))
 	require.ErrorContains(t, err, "Arrow IPC file")
+}
+
+func TestDeeplyNestedMapsAreRefused(t *testing.T) {
+	dt, nested := dtype.UTF8(), arrow.DataType(arrow.BinaryTypes.String)
+	for range 13 {
+		dt, _ = dtype.Map(dtype.UTF8(), dt, false)
+		nested = arrow.MapOf(arrow.BinaryTypes.String, nested)
+	}
+	_, err := vxarrow.ToField("m", dt)
+	require.ErrorIs(t, err, format.ErrLimit)
+	_, err = vxarrow.FromField(nil, arrow.Field{Type: nested})
+	require.ErrorIs(t, err, format.ErrLimit)
 }

@@ -101,7 +101,12 @@ func newWriter(
 		return nil, err
 	}
 	x := array.NewExec(ctx, format.Limits{})
-	return &Writer{file: file, x: x, schema: schema, rows: importer{x: x, dt: dt, use: file.Write, recycles: true}}, nil
+	w := &Writer{file: file, x: x, schema: schema, rows: importer{x: x, dt: dt}}
+	w.rows.use = func(a array.Array) error {
+		defer w.rows.recycle()
+		return file.Write(a)
+	}
+	return w, nil
 }
 
 // File returns the writer of the file, for its metadata and its counts of bytes.

@@ -2,10 +2,12 @@ package convert
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"iter"
 	"slices"
 
+	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/file/container"
@@ -45,8 +47,20 @@ func FromScan(scanner Scanner, o Options, selection ...reader.ScanOption) (*Inpu
 func FromContents(contents *registry.Contents, o Options) *Input {
 	in := &Input{options: o.withDefaults(), dt: contents.DType, metadata: contents.Metadata, cleanup: new(cleanup)}
 	in.cleanup.add(contents.Close)
-	in.batches = contents.Batches
-	in.scanner = reader.FromArrays(in.dt, in.batches, in.options.readerOptions()...)
+	in.scanner = reader.FromArrays(in.dt, contents.Batches, in.options.readerOptions()...)
+	in.batches = func(yield func(array.Array, error) bool) {
+		for a, err := range contents.Batches {
+			if err == nil && !a.DType().Equal(contents.DType) {
+				err = fmt.Errorf("%w: a format gave an array of %s among those of %s", format.ErrPlugin, a.DType(), contents.DType)
+			}
+			if !yield(a, err) || err != nil {
+				return
+			}
+			if contents.Recycle != nil {
+				contents.Recycle()
+			}
+		}
+	}
 	return in
 }
 

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -213,4 +214,18 @@ func TestATableFitsItsWidth(t *testing.T) {
 	table := mustRead(t, "n,words,last\n12345,"+strings.Repeat("東京", 30)+",x", text.CSV, text.ReadOptions{})
 	assert.Equal(t, "    n  words\n-----  -----------------------\n12345  東京東京東京東京東京東…\n", write(t, table, text.Table, text.WriteOptions{Width: 30}))
 	assert.Contains(t, write(t, table, text.Record, text.WriteOptions{}), "-- record 1\nn      12345\nwords  東京")
+}
+
+func TestDatesAreThoseOfTheCalendar(t *testing.T) {
+	var days strings.Builder
+	days.WriteString("v\n")
+	for _, year := range []int{0, 1899, 1969, 1999, 9998} {
+		for i := range 730 {
+			days.WriteString(time.Date(year, 1, 1+i, 0, 0, 0, 0, time.UTC).Format("2006-01-02\n"))
+		}
+	}
+	table := mustRead(t, days.String(), text.CSV, withSchema("v:date"))
+	assert.Equal(t, days.String(), write(t, table, text.CSV, text.WriteOptions{}))
+	_, _, err := read(t.Context(), "v\n1900-02-29", text.CSV, withSchema("v:date"))
+	require.ErrorContains(t, err, "is not a value of date")
 }

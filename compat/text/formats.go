@@ -48,9 +48,9 @@ func readContents(ctx context.Context, in registry.FormatInput, f Format, o Read
 	}
 	if r.head == nil {
 		tell()
-		return &registry.Contents{DType: r.DType(), Batches: r.Batches(ctx)}, nil
+		return &registry.Contents{DType: r.DType(), Recycle: r.recycle, Batches: r.Batches(ctx)}, nil
 	}
-	return &registry.Contents{DType: r.DType(), Batches: func(yield func(array.Array, error) bool) {
+	return &registry.Contents{DType: r.DType(), Recycle: r.recycle, Batches: func(yield func(array.Array, error) bool) {
 		r.Batches(ctx)(yield)
 		if r.head == nil { // the guess has held
 			tell()
@@ -88,7 +88,7 @@ func readTogether(ctx context.Context, ins []registry.FormatInput, f Format, o R
 			told[note] = true
 			ins[i].Note(ins[i].Name + ": " + note)
 		}
-		all[i] = &registry.Contents{DType: r.DType(), Batches: r.Batches(ctx)}
+		all[i] = &registry.Contents{DType: r.DType(), Recycle: r.recycle, Batches: r.Batches(ctx)}
 	}
 	return all, nil
 }

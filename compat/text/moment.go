@@ -153,10 +153,26 @@ func (m *moment) takeDate(c *cursor, order DateOrder) bool {
 		}
 		year = m.takeYear(c)
 	}
+	if year < 0 || month < 1 || month > 12 || day < 1 {
+		return false
+	}
 	const shortestMonth = 28
-	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	m.hasDate, m.seconds = true, date.Unix()
-	return year >= 0 && month >= 1 && month <= 12 && day >= 1 && (day <= shortestMonth || date.Day() == day)
+	days := monthStart(year, month) + day - 1
+	m.hasDate, m.seconds = true, int64(days)*secondsPerDay
+	return day <= shortestMonth || days < monthStart(year, month+1)
+}
+
+// monthStart returns the days from 1970 to the first of a month, from 1 to 13. It takes a tenth of the time of time.Date.
+func monthStart(year, month int) int {
+	// Years are counted from March, which puts the leap day last, and from the year -400, so that none is negative.
+	const daysTo1970 = 719468 + 146097
+	y, m := uint(year+400), uint(month+9)
+	if month > 2 {
+		m -= 12
+	} else {
+		y--
+	}
+	return int(365*y+y/4-y/100+y/400+(153*m+2)/5) - daysTo1970
 }
 
 func twoDigits(s []byte) int { return 10*int(s[0]-'0') + int(s[1]-'0') }

@@ -189,3 +189,19 @@ func isTemporal(dt dtype.DType) bool {
 func isNumeric(dt dtype.DType) bool {
 	return dt.Kind() == dtype.KindPrimitive || dt.Kind() == dtype.KindDecimal
 }
+
+// Strings returns the text of each value of a, as CSV has it before any quoting, and "null" for a null.
+func Strings(x *array.Exec, a array.Array) ([]string, error) {
+	a, err := array.DecodeAll(x, a)
+	if err != nil {
+		return nil, err
+	}
+	p := printing{x: x}
+	valid, value, texts := p.validity(a), p.plain(a), make([]string, a.Len())
+	for row := range texts {
+		if texts[row] = "null"; valid.IsValid(row) {
+			texts[row] = string(value(nil, row))
+		}
+	}
+	return texts, p.err
+}

@@ -68,6 +68,8 @@ type Reader struct {
 	known   *settled
 	// head is the findings of the first chunk. It is kept only if the types are a guess from those.
 	head *findings
+	// lent has the memory of the batch that is being yielded, if that can be recycled.
+	lent *array.Exec
 }
 
 // NewReader reads all of input to find the types of its columns, unless [ReadOptions.OnePass] is set.
@@ -175,8 +177,9 @@ func (r *Reader) Notes() []string { return r.known.notes }
 
 // parsed is the rows of a chunk.
 type parsed struct {
-	rows  array.Array
-	found *findings
+	rows   array.Array
+	memory *array.Exec
+	found  *findings
 	// blanks counts the empty lines at the end of a file of one column, which are nulls if a value follows.
 	blanks int
 }
@@ -218,9 +221,12 @@ func (r *Reader) load(ctx context.Context, use func(array.Array) bool) error {
 		if err != nil {
 			return err
 		}
-		if blanks += p.blanks; p.rows.Len() > 0 && !use(p.rows) {
+		blanks += p.blanks
+		r.lent = p.memory
+		if p.rows.Len() > 0 && !use(p.rows) {
 			return nil
 		}
+		r.lent = nil
 	}
 	if r.head == nil {
 		return nil
@@ -230,6 +236,13 @@ func (r *Reader) load(ctx context.Context, use func(array.Array) bool) error {
 		r.known, r.head = final, nil
 	}
 	return err
+}
+
+func (r *Reader) recycle() {
+	if r.lent != nil {
+		r.lent.Release()
+		r.lent = nil
+	}
 }
 
 // confirm fails unless the findings give the types that were guessed.
@@ -247,7 +260,8 @@ func (r *Reader) parse(ctx context.Context, c chunk, known *settled) (p parsed, 
 	if r.head != nil {
 		p.found = r.head.fork()
 	}
-	rows, _ := builder.New(array.NewExec(ctx, format.Limits{}), known.dt).(*builder.Struct)
+	p.memory = array.NewExec(ctx, format.Limits{})
+	rows, _ := builder.New(p.memory, known.dt).(*builder.Struct)
 	if err := r.source.parse(c, p.found, rows, known); err != nil {
 		return p, err
 	}

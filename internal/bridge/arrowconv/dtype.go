@@ -26,7 +26,23 @@ func DType(r Resolver, f arrow.Field) (dtype.DType, error) { return typeReader{R
 
 type typeReader struct {
 	Resolver
-	depth int
+	depth, maps int
+}
+
+// maxNestedMaps bounds a cost in arrow-go that doubles with each map within a map.
+const maxNestedMaps = 12
+
+var errNestedMaps = format.Limitf("Arrow holds at most %d maps within each other here", maxNestedMaps)
+
+func nestedMaps(dt dtype.DType) (n int) {
+	_, _ = dt.MapChildren(func(child dtype.DType) (dtype.DType, error) {
+		n = max(n, nestedMaps(child))
+		return child, nil
+	})
+	if dt.Kind() == dtype.KindMap {
+		n++
+	}
+	return n
 }
 
 func (r typeReader) field(f arrow.Field) (dt dtype.DType, err error) {
@@ -86,6 +102,9 @@ func (r typeReader) plain(t arrow.DataType) (dtype.DType, error) {
 	case *arrow.StructType:
 		return r.structOf(t.Fields())
 	case *arrow.MapType:
+		if r.maps++; r.maps > maxNestedMaps {
+			return dtype.DType{}, errNestedMaps
+		}
 		entry, err := r.structOf(t.Elem().(*arrow.StructType).Fields()) //nolint:forcetypeassert // As arrow-go makes it.
 		if err != nil {
 			return entry, err

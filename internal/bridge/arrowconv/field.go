@@ -33,6 +33,9 @@ func Schema(dt dtype.DType) (*arrow.Schema, error) {
 // Field returns the default Arrow field for dt, which has the type that Rust Vortex gives.
 func Field(name string, dt dtype.DType) (f arrow.Field, err error) {
 	f = arrow.Field{Name: name, Nullable: dt.Nullable()}
+	if dt.Kind() == dtype.KindMap && nestedMaps(dt) > maxNestedMaps {
+		return f, errNestedMaps
+	}
 	switch dt.Kind() {
 	case dtype.KindExtension:
 		return extensionField(f, dt)
