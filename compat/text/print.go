@@ -19,8 +19,9 @@ type printer func(dst []byte, row int) []byte
 
 // printing makes the printers of one batch, and keeps the first error that it or they meet.
 type printing struct {
-	x   *array.Exec
-	err error
+	x    *array.Exec
+	err  error
+	bulk *bulkTexts
 }
 
 func (p *printing) check(err error) {
@@ -124,6 +125,13 @@ func appendFloat(dst []byte, v float64, bits int) []byte {
 }
 
 func (p *printing) formatted(formatter scalar.Formatter, a *array.Wrapper) printer {
+	if _, inBulk := formatter.(array.Formatter); inBulk {
+		texts, err := p.bulk.of(a)
+		if p.check(err); err != nil {
+			return appendNull
+		}
+		return p.plain(texts)
+	}
 	t, isTime := temporal.Of(a.DType())
 	if counts, ok := a.Storage().(*array.Primitive); ok && isTime {
 		if counts.DType().PType() == dtype.I32 {
@@ -196,7 +204,7 @@ func Strings(x *array.Exec, a array.Array) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := printing{x: x}
+	p := printing{x: x, bulk: newBulkTexts(x)}
 	valid, value, texts := p.validity(a), p.plain(a), make([]string, a.Len())
 	for row := range texts {
 		if texts[row] = "null"; valid.IsValid(row) {

@@ -48,7 +48,7 @@ func (f *findings) merge(later *findings) error {
 
 // settled is how a file is read.
 type settled struct {
-	dt dtype.DType
+	dt, gathered dtype.DType
 	// spellings has those of the columns of CSV, or of all the shapes of JSON, which columns has too.
 	columns   *shape
 	spellings []spelling
@@ -165,7 +165,10 @@ func (r *Reader) settleAmong(own *findings, columns *shape) (*settled, error) {
 	s := newSettler(r.options)
 	dt, err := r.source.settle(own, columns, s)
 	cells, _ := columns.countCells()
-	return &settled{dt: dt, columns: columns, spellings: s.spellings, cellsPerByte: float64(cells) / float64(max(own.bytes, 1)), notes: s.notes}, err
+	return &settled{
+		dt: dt, gathered: gathered(dt), columns: columns, spellings: s.spellings,
+		cellsPerByte: float64(cells) / float64(max(own.bytes, 1)), notes: s.notes,
+	}, err
 }
 
 // DType returns the type of the rows, a struct.
@@ -261,12 +264,15 @@ func (r *Reader) parse(ctx context.Context, c chunk, known *settled) (p parsed, 
 		p.found = r.head.fork()
 	}
 	p.memory = array.NewExec(ctx, format.Limits{})
-	rows, _ := builder.New(p.memory, known.dt).(*builder.Struct)
+	rows, _ := builder.New(p.memory, known.gathered).(*builder.Struct)
 	if err := r.source.parse(c, p.found, rows, known); err != nil {
 		return p, err
 	}
 	p.blanks = p.found.lastBlanks
-	p.rows, err = rows.Finish()
+	if p.rows, err = rows.Finish(); err != nil {
+		return p, err
+	}
+	p.rows, err = parseGathered(p.memory, p.rows, known.dt)
 	return p, err
 }
 

@@ -48,6 +48,8 @@ type Writer struct {
 	// opening is what the next byte is replaced by: the rows of JSON start with a comma, except the first.
 	opening byte
 	closing string
+	// bulk is that of the batch that is being written.
+	bulk *bulkTexts
 }
 
 // NewWriter returns a writer of rows of dt to w. A dtype that is not a struct is one column, named "value".
@@ -113,6 +115,7 @@ func (w *Writer) write(a array.Array) (err error) {
 			return err
 		}
 	}
+	w.bulk = newBulkTexts(x)
 	const pieceRows = 2048
 	if w.workers == 1 || table.Len() <= pieceRows {
 		return w.complete(table, piece{end: table.Len()})
@@ -134,7 +137,7 @@ const pieceBytes = 1 << 20
 
 // print prints the rows from start up to end, or as many as make a piece.
 func (w *Writer) print(table *array.Struct, start, end int) (piece, error) {
-	p := printing{x: w.x.Fork()}
+	p := printing{x: w.x.Fork(), bulk: w.bulk}
 	defer p.x.Release()
 	line, out := w.style.rows(&p, table), piece{pool.Get(2 * pieceBytes)[:0], start, end}
 	for ; out.next < end && len(out.text) < pieceBytes && p.err == nil; out.next++ {

@@ -16,6 +16,9 @@
 // Each layout stage writes such arrays to files, which are read whole, in part and with a node
 // damaged. A child that it says holds the same values has to. Filters have to pass the same rows with and
 // without pruning, through such files and through each index. An extension type is checked through samples of it, and with its metadata damaged.
+//
+// A file format writes tables of every dtype that it takes. Equal rows give equal bytes, the rows come back
+// through its reader, the error of a batch fails the write, and a damaged file gives an error of some kind.
 package plugintest
 
 import (
@@ -40,6 +43,8 @@ type Options struct {
 	Samples []array.Array
 	// Stored are nodes to read, for a form that no plugin writes.
 	Stored []Stored
+	// Files are more files to read, by the name of their format.
+	Files map[string][][]byte
 	// With are other plugins that this one needs, besides the built-in ones.
 	With []registry.Plugin
 	// Seed varies the generated arrays and the damage.
@@ -116,6 +121,7 @@ func Check(ctx context.Context, p registry.Plugin, opts Options) (Report, error)
 	c.checkFunctions(opts)
 	c.checkStages(opts)
 	c.checkIndexes(opts)
+	c.checkFormats(opts)
 	if c.hung {
 		return Report{}, c.err() // the stuck call may still change the report
 	}

@@ -257,11 +257,11 @@ func (m *model) open(lines []string) { m.detail, m.detailTop = lines, 0 }
 
 func (m *model) applyFilter(text string) tea.Cmd {
 	filtered := rows{table: m.page.table}
+	m.filterText = text // what is refused can be corrected at the prompt
 	if text == "" && m.page.filter == nil {
 		return nil
 	}
-	// What is refused stays at the prompt to be corrected.
-	if m.filterText = text; text != "" {
+	if text != "" {
 		filter, err := expr.Parse(text)
 		if filtered.filter = &filter; err == nil {
 			_, err = filtered.table.ScanDType(filtered.where()...)

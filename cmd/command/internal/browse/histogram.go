@@ -18,8 +18,8 @@ import (
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/values/rowkey"
 	"github.com/vortex/vortex/internal/support/display"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 const barCount = 10
