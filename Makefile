@@ -126,7 +126,12 @@ build/vortex-plugin-semver-python: build/vortex-plugin-xor-python
 
 XOR_CONVERT := build/vortex convert --force --schema 'dep_delay:f64?' fixtures/demo/flights.csv
 
-compat-plugins: build build/vortex-plugin-xor-python build/vortex-plugin-semver-python
+build/fastavro/installed: Makefile
+	scripts/venv.sh build/fastavro fastavro==1.14.0 cramjam==2.15.1
+	touch $@
+
+compat-plugins: build build/vortex-plugin-xor-python build/vortex-plugin-semver-python build/fastavro/installed
+	build/fastavro/bin/python compat/reference/avro_files.py build/vortex build/vortex-plugin-avro
 	build/vortex plugins check build/vortex-plugin-xor
 	build/vortex plugins check build/vortex-plugin-xor-python
 	$(XOR_CONVERT) build/xor-none.vortex
@@ -156,6 +161,7 @@ bench: build build/bench/installed
 	go build -tags purego -o build/vortex-purego ./cmd/vortex
 	build/bench/python/bin/python compat/bench/race.py
 	build/bench/python/bin/python compat/bench/queries.py
+	build/bench/python/bin/python compat/bench/conversions.py
 	cd compat/bench && go test -run '^$$' -bench .
 	go test -run '^$$' -bench 'Kernel|AppendLists' -benchtime 100ms ./internal/kernel/... ./format/builder
 

@@ -43,7 +43,7 @@ func (in *inputs) printScreenful(ctx context.Context, w io.Writer, input *conver
 		for a, err := range input.Batches(ctx) {
 			if err == nil && a.Len() > left {
 				a = array.Select(a, array.Range(0, left))
-				in.options.Note(fmt.Sprintf("there are more than these %d rows; see them with --limit N, through a pipe, or in vortex browse", rows))
+				in.options.Note(fmt.Sprintf("only %d rows are shown; for more, use --limit N or vortex browse", rows))
 			}
 			if !yield(a, err) || err != nil {
 				return

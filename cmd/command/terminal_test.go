@@ -37,7 +37,7 @@ func TestInATerminal(t *testing.T) {
 	defer tmux("kill-server")
 
 	screen := expect("more columns do not fit", "vortex cat flights.csv", "Enter")
-	assert.Contains(t, screen, "more than these 14 rows")
+	assert.Contains(t, screen, "only 14 rows are shown")
 	assert.Contains(t, screen, "year  month")
 
 	expect("row 0 of 2005", "clear; vortex browse flights.csv; echo status $?", "Enter")

@@ -40,7 +40,11 @@ func (in *Input) Records(ctx context.Context, options ...vxarrow.ScanOption) (ar
 	if err != nil {
 		return nil, err
 	}
-	return vxarrow.FromContents(ctx, in.options.Registry, &registry.Contents{DType: in.dt, Batches: in.kept(ctx), Metadata: metadata})
+	batches := func(yield func(array.Array, error) bool) {
+		defer in.Close()
+		in.kept(ctx)(yield)
+	}
+	return vxarrow.FromContents(ctx, in.options.Registry, &registry.Contents{DType: in.dt, Batches: batches, Metadata: metadata})
 }
 
 // copied yields a copy of each array.

@@ -154,7 +154,7 @@ func TestJSONIsAnArrayOrObjectsInTurn(t *testing.T) {
 	}
 	for input, want := range map[string]string{
 		"[{\"a\":1},\n":          "line 2: the array is never closed",
-		"[{\"a\":1},\n]":         `line 2: "]" is unexpected`,
+		"[{\"a\":1},\n]":         "line 2: a comma follows the last object",
 		`[{"a":1} {"a":2}]`:      "is unexpected",
 		"[1,2]":                  "the rows are objects",
 		"[\n{\"a\":1,\n\"b\":}]": "line 3: not JSON",

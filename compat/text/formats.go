@@ -113,7 +113,7 @@ func writeContents(ctx context.Context, out registry.FormatOutput, contents *reg
 	}
 	err = w.Close()
 	if table, ok := w.style.(*tableStyle); ok && table.hidden > 0 {
-		out.Note(fmt.Sprintf("%d more %s not fit; choose with reader.Columns, or see them all in the format \"record\"",
+		out.Note(fmt.Sprintf("%d more %s not fit; use reader.Columns, or the format record",
 			table.hidden, pick(table.hidden == 1, "column does", "columns do")))
 	}
 	return err

@@ -43,6 +43,8 @@ func (t *tokens) parse(data []byte, at int) (end int, err error) {
 		return end, nil
 	case end >= len(data) || data[end] == '\n' || data[end] == '\r':
 		return end, format.Invalidf("not JSON at byte %d: the value is cut short", end-at+1)
+	case (data[end] == '}' || data[end] == ']') && bytes.HasSuffix(bytes.TrimSpace(data[at:end]), []byte(",")):
+		return end, format.Invalidf("not JSON at byte %d: a comma comes before the closing %c", end-at+1, data[end])
 	}
 	return end, format.Invalidf("not JSON at byte %d: %.20q is unexpected", end-at+1, data[end:min(len(data), end+80)])
 }

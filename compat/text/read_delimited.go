@@ -145,9 +145,9 @@ func (f *delimitedFile) parse(c chunk, found *findings, rows *builder.Struct, kn
 			}
 		}
 		if width > 0 && len(s.cells) < f.needed || width > len(f.names) {
-			return format.Invalidf("line %d does not have the %d cells of the first row, but %d; the delimiter is taken to be %q "+
+			return format.Invalidf("line %d does not have the %d cells of the first row, but %d, from %.20q; the delimiter is taken to be %q "+
 				"(see ReadOptions.Delimiter, ReadOptions.Quote, ReadOptions.Escape and ReadOptions.SkipLines)",
-				s.line, len(f.names), len(s.cells), f.delimiter)
+				s.line, len(f.names), len(s.cells), s.cells[0].text, f.delimiter)
 		}
 		found.width = max(found.width, width)
 		if f.delimiter == '\t' && s.nextLine > s.line+1 {

@@ -139,7 +139,9 @@ func (oc *objectCutter) cut(data []byte, atEOF bool) (int, error) {
 			oc.inArray, oc.last = true, c
 		case c == ',' && oc.inArray && oc.last == '}':
 			oc.last = c
-		case c == ']' && oc.inArray && oc.last != ',':
+		case c == ']' && oc.inArray && oc.last == ',':
+			return at, format.Invalidf("a comma follows the last object of the array, which JSON does not allow")
+		case c == ']' && oc.inArray:
 			oc.inArray = false
 		case (c == '{' || c == 'n') && (!oc.inArray || oc.last != '}'):
 			if size = len("null"); c == '{' {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+	"github.com/twmb/avro"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -88,7 +89,7 @@ func (n *node) branches(x *array.Exec, a array.Array, arrayOf func(nth int) arra
 	return func(row int) any {
 		for _, b := range branches {
 			if rows.IsValid(row) && b.valid.IsValid(row) {
-				return object{b.branchName(): object{b.name: b.value(row)}}
+				return object{b.branchName(): avro.ArrayRecord{b.value(row)}}
 			}
 		}
 		return nil
@@ -106,9 +107,9 @@ func (n *node) fields(x *array.Exec, a *array.Struct) (_ getter, err error) {
 		}
 	}
 	return func(row int) any {
-		fields := make(object, len(values))
+		fields := make(avro.ArrayRecord, len(values))
 		for i, value := range values {
-			fields[n.children[i].name] = value(row)
+			fields[i] = value(row)
 		}
 		return fields
 	}, nil
