@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/vortex/vortex/examples/xor"
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/plugins/plugintest"
 	"github.com/vortex/vortex/plugins/remote"
@@ -113,4 +115,24 @@ func Example_extensionType() {
 	// Output:
 	// struct<From: ipv4> [{From: 192.0.2.1} {From: 198.51.100.7}]
 	// [{From: 3221225985} {From: 3325256711}]
+}
+
+// The type's Go values are those of package netip, which knows nothing of it.
+func Example_goValues() {
+	dir := must(os.MkdirTemp("", "example"))
+	defer func() { check(os.RemoveAll(dir)) }()
+	path := filepath.Join(dir, "visits.vortex")
+
+	type visit struct {
+		From netip.Addr `vortex:"from,type=ipv4"`
+	}
+	r, home := with(ipv4.Plugin()), netip.MustParseAddr("10.0.0.1")
+	check(writer.Save(ctx, path, []visit{{netip.MustParseAddr("192.0.2.1")}, {home}}, writer.Registry(r)))
+
+	file := open(must(os.ReadFile(path)), r)
+	fmt.Println(must(reader.Collect[visit](ctx, file, reader.Where(expr.Col("from").Eq(home)))))
+	fmt.Println(must(reader.Column[netip.Addr](ctx, file, "from")))
+	// Output:
+	// [{10.0.0.1}]
+	// [192.0.2.1 10.0.0.1]
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
@@ -88,7 +89,8 @@ func checkText(v scalar.Scalar) error {
 		return nil
 	}
 	parsed, err := scalar.Parse(v.DType(), v.String())
-	if err == nil && !parsed.Identical(v) {
+	// Text does not keep the bits of a NaN.
+	if err == nil && !parsed.Identical(v) && !(strings.Contains(v.String(), "NaN") && parsed.String() == v.String()) {
 		err = fmt.Errorf("its storage becomes %s, not %s", parsed.Storage(), v.Storage())
 	}
 	if err != nil {

@@ -80,7 +80,7 @@ func Plugin() registry.Plugin {
 	p := registry.Plugin{Name: "spatial", Editions: []format.Edition{{Name: Edition}}}
 	for _, kind := range kinds {
 		p.ExtTypes = append(p.ExtTypes, registry.ExtType{
-			ID: kind.ID(), Read: kind.read, ArrowName: kind.arrowName(), FromArrow: kind.fromArrow,
+			ID: kind.ID(), Read: kind.read, Parse: kind.parse, ArrowName: kind.arrowName(), FromArrow: kind.fromArrow,
 		})
 		p.Editions[0].ExtTypes = append(p.Editions[0].ExtTypes, kind.ID())
 	}

@@ -33,8 +33,8 @@ func Plugin() registry.Plugin {
 	return registry.Plugin{
 		Name: "tensor",
 		ExtTypes: []registry.ExtType{
-			{ID: VectorID, Read: readVector, ArrowName: string(VectorID), FromArrow: vectorFromArrow},
-			{ID: FixedShapeID, Read: readFixedShape, ArrowName: arrowName, FromArrow: fixedShapeFromArrow},
+			{ID: VectorID, Read: readVector, Parse: parserOf("vector", VectorID), ArrowName: string(VectorID), FromArrow: vectorFromArrow},
+			{ID: FixedShapeID, Read: readFixedShape, Parse: parserOf("tensor", FixedShapeID), ArrowName: arrowName, FromArrow: fixedShapeFromArrow},
 		},
 		Editions: []format.Edition{{Name: Edition, ExtTypes: []format.ExtID{FixedShapeID, VectorID}}},
 	}

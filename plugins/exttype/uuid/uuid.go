@@ -37,7 +37,7 @@ func Versioned(version uint8) (dtype.DType, error) {
 
 // Plugin returns the plugin that reads the type.
 func Plugin() registry.Plugin {
-	return registry.Plugin{Name: "uuid", ExtTypes: []registry.ExtType{{ID: ID, Read: read, ArrowName: arrowName, FromArrow: fromArrow}}}
+	return registry.Plugin{Name: "uuid", ExtTypes: []registry.ExtType{{ID: ID, Read: read, Parse: parseType, ArrowName: arrowName, FromArrow: fromArrow}}}
 }
 
 func read(metadata []byte, _ dtype.DType) (dtype.ExtType, error) {
@@ -49,6 +49,19 @@ func read(metadata []byte, _ dtype.DType) (dtype.ExtType, error) {
 	default:
 		return nil, fmt.Errorf("the metadata has %d bytes, not 0 or 1", len(metadata))
 	}
+}
+
+// parseType reads "uuid", or one of a version such as "uuid[v4]".
+func parseType(spelled string) (dtype.ExtType, error) {
+	if spelled == "uuid" || spelled == string(ID) {
+		return anyVersion{}, nil
+	}
+	for version := range uint8(maxNibble + 1) {
+		if t := (oneVersion{version: version}); spelled == t.String() {
+			return t, nil
+		}
+	}
+	return nil, nil
 }
 
 func fromArrow(_ string, storage dtype.DType) (dtype.ExtType, error) {
