@@ -158,7 +158,6 @@ build/bench/installed: compat/bench/requirements.txt
 	touch $@
 
 bench: build build/bench/installed
-	go build -tags purego -o build/vortex-purego ./cmd/vortex
 	build/bench/python/bin/python compat/bench/race.py
 	build/bench/python/bin/python compat/bench/queries.py
 	build/bench/python/bin/python compat/bench/conversions.py

@@ -15,9 +15,9 @@ import (
 )
 
 type benchScanFlags struct {
-	bench          benchFlags
-	selection      selectionFlags
-	mmap, noVerify bool
+	bench                     benchFlags
+	selection                 selectionFlags
+	mmap, noVerify, noRecycle bool
 }
 
 func (a *app) newBenchScanCommand() *cobra.Command {
@@ -42,6 +42,7 @@ func (a *app) newBenchScanCommand() *cobra.Command {
 	flags.bench.addTo(cmd)
 	cmd.Flags().BoolVar(&flags.mmap, "mmap", false, "map FILE, a local file, into memory")
 	cmd.Flags().BoolVar(&flags.noVerify, "no-verify", false, "skip the checksums")
+	cmd.Flags().BoolVar(&flags.noRecycle, "no-recycle", false, "leave the memory of each batch to the garbage collector, as a program does by default")
 	return cmd
 }
 
@@ -71,7 +72,11 @@ func (f *benchScanFlags) scan(ctx context.Context, location string, choose choos
 	if err != nil {
 		return fmt.Errorf("%s: %w", location, err)
 	}
-	records, err := input.Records(ctx, vxarrow.PlainTypes(), vxarrow.Recycle())
+	options := []vxarrow.ScanOption{vxarrow.PlainTypes()}
+	if !f.noRecycle {
+		options = append(options, vxarrow.Recycle())
+	}
+	records, err := input.Records(ctx, options...)
 	if err != nil {
 		return fmt.Errorf("%s: %w", location, err)
 	}

@@ -1,6 +1,7 @@
-"""Times the reference on one case, in each of its settings, and prints the best as JSON.
+"""Times the reference in each of its settings, and keeps the best.
 
-It runs as a process of its own because the allocator reads its settings at the start.
+It runs as a process of its own, because the allocator reads its settings at the start. Each line of its input is the
+position of a case, and it answers with a line of JSON.
 """
 
 import json
@@ -16,7 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import vortex as vx
 
-from cases import CASES, Scan, Write
+from cases import Scan, Write, all_cases
 from inputs import parquet, vortex_file, write_theirs
 
 # With these the allocator keeps its memory between batches, which halves the time of a scan.
@@ -24,20 +25,25 @@ ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": "4000000000", "MALLOC_MMAP_THRESHOLD_": "
 MEMORY_FOLDER = Path("/dev/shm") if Path("/dev/shm").is_dir() else None
 
 
-def _scan(case: Scan, *, mapped: bool) -> int:
-    file = vx.open(str(vortex_file(case.table, "theirs", compact=case.compact)), without_segment_cache=True, memory_map=mapped)
-    batches = file.to_arrow(
-        list(case.columns) or None,
-        expr=case.condition() if case.condition else None,
-        indices=vx.array(pa.array(case.take, pa.uint64())) if case.take else None,
-    )
-    return sum(batch.num_rows for batch in batches)
+def runs_for(seconds: float) -> int:
+    """Return how often to repeat something that takes so long."""
+    return max(2, min(51, int(0.25 / seconds)))
 
 
-def _settings(case: Scan | Write) -> Iterator[Callable[[], int]]:
-    if isinstance(case, Scan):
-        yield from (partial(_scan, case, mapped=mapped) for mapped in (False, True))
-        return
+def scans(case: Scan) -> Iterator[Callable[[], int]]:
+    """Yield the scan in each way of opening the file. Its expression and its positions are built beforehand."""
+    path, columns = str(vortex_file(case.table, "theirs")), list(case.columns) or None
+    condition = case.condition() if case.condition else None
+    indices = vx.array(pa.array(case.take, pa.uint64())) if case.take else None
+
+    def scan(*, mapped: bool) -> int:
+        file = vx.open(path, without_segment_cache=True, memory_map=mapped)
+        return sum(batch.num_rows for batch in file.to_arrow(columns, expr=condition, indices=indices))
+
+    return (partial(scan, mapped=mapped) for mapped in (False, True))
+
+
+def _writes(case: Write) -> Iterator[Callable[[], int]]:
     rows = pq.read_table(parquet(case.table))
     with tempfile.TemporaryDirectory(dir=MEMORY_FOLDER) as folder:
 
@@ -48,25 +54,33 @@ def _settings(case: Scan | Write) -> Iterator[Callable[[], int]]:
         yield write
 
 
-def _median(once: Callable[[], int], runs: int) -> tuple[float, int]:
+def median(once: Callable[[], int]) -> tuple[float, int]:
+    """Return the seconds and the result of something, after one run that does not count."""
+    start = time.perf_counter()
     rows, seconds = once(), []
-    for _ in range(runs):
+    for _ in range(runs_for(time.perf_counter() - start)):
         start = time.perf_counter()
         once()
         seconds.append(time.perf_counter() - start)
     return statistics.median(seconds), rows
 
 
-def main() -> None:
-    """Time the case and the number of runs that the arguments name."""
-    case, runs = next(case for case in CASES if case.name == sys.argv[1]), int(sys.argv[2])
+def best(case: Scan | Write) -> tuple[float, int]:
+    """Return the seconds and the rows of a case in its best setting."""
     results = []
-    for once in _settings(case):
+    for once in scans(case) if isinstance(case, Scan) else _writes(case):
         for threads in (1, 2):
             vx.set_worker_threads(threads)
-            results.append(_median(once, runs))
-    seconds, rows = min(results)
-    print(json.dumps({"seconds": seconds, "rows": rows}))
+            results.append(median(once))
+    return min(results)
+
+
+def main() -> None:
+    """Serve cases until the input ends."""
+    cases = all_cases()
+    for line in sys.stdin:
+        seconds, rows = best(cases[int(line)])
+        print(json.dumps({"seconds": seconds, "rows": rows}), flush=True)
 
 
 if __name__ == "__main__":

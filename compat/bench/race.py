@@ -1,6 +1,6 @@
 """Races our command against the reference, and prints the tables of docs/performance.md.
 
-Arguments keep only the cases whose names hold one of them. With none, it also compares sizes and draws the chart.
+Arguments keep only the cases whose table or name holds one of them. With none, it also compares sizes and draws the chart.
 """
 
 import json
@@ -8,18 +8,19 @@ import os
 import statistics
 import subprocess
 import sys
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
-from cases import CASES, Scan, Write
+from cases import Scan, Write, all_cases
 from chart import draw
-from inputs import ROOT, TABLES, parquet, prepare, vortex_file
-from peer import ALLOCATOR
+from inputs import ROOT, parquet, prepare, vortex_file
+from peer import ALLOCATOR, runs_for
 from sizes import COMMAND, convert, print_sizes
 
-PUREGO = COMMAND.with_name("vortex-purego")
 # The sides take turns so that a slow spell of the machine falls on both, and each keeps its best median.
-TURNS = 2
+TURNS = int(os.environ.get("TURNS", "2"))
 
 
 @dataclass
@@ -27,71 +28,63 @@ class Times:
     """The seconds of one case."""
 
     reference: float = float("inf")
-    ours: float = float("inf")
-    our_file: float = float("inf")
-    unverified: float = float("inf")
-    purego: float = float("inf")
+    recycled: float = float("inf")
+    default: float = float("inf")
 
 
-def _measure(command: list[object], environment: dict[str, str] | None = None) -> tuple[float, int]:
-    done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, check=True, env=os.environ | (environment or {}))
-    result = json.loads(done.stdout)
+def time_ours(*arguments: object) -> tuple[float, int]:
+    """Return the seconds and the rows of `vortex bench`."""
+    result = json.loads(subprocess.check_output([COMMAND, "bench", *map(str, arguments)]))
     return result["seconds"], result["rows"]
 
 
-def _our_commands(case: Scan | Write) -> list[tuple[str, list[object]]]:
-    if isinstance(case, Write):
-        return [
-            (column, [program, "bench", "write", parquet(case.table)])
-            for column, program in (("ours", COMMAND), ("purego", PUREGO))
-        ]
-    theirs, ours = (vortex_file(case.table, writer, compact=case.compact) for writer in ("theirs", "ours"))
-    ways: dict[str, list[object]] = {
-        "ours": [COMMAND, "bench", "scan", theirs],
-        "our_file": [COMMAND, "bench", "scan", ours],
-        "unverified": [COMMAND, "bench", "scan", ours, "--no-verify"],
-        "purego": [PUREGO, "bench", "scan", theirs],
-    }
-    return [(column, [*command, *case.flags, *mapping]) for column, command in ways.items() for mapping in ([], ["--mmap"])]
-
-
-def race(case: Scan | Write) -> Times:
+def race(case: Scan | Write, position: int, requests: IO[str], answers: IO[str]) -> Times:
     """Time one case on both sides."""
-    times, runs = Times(), 3 if isinstance(case, Write) else 15
+    times = Times()
     for _ in range(TURNS):
-        seconds, rows = _measure([sys.executable, Path(__file__).with_name("peer.py"), case.name, runs], ALLOCATOR)
-        times.reference = min(times.reference, seconds)
-        for column, command in _our_commands(case):
-            seconds, our_rows = _measure([*command, f"--runs={runs}"])
-            if our_rows != rows:
-                sys.exit(f"{case.name}: the reference gives {rows} rows, and we give {our_rows}")
-            setattr(times, column, min(getattr(times, column), seconds))
+        print(position, file=requests, flush=True)
+        theirs = json.loads(answers.readline())
+        runs = f"--runs={runs_for(theirs['seconds'] / 2)}"
+        if isinstance(case, Write):
+            recycled = default = time_ours("write", parquet(case.table), runs)
+        else:
+            scan = ("scan", vortex_file(case.table, "ours"), *case.flags, runs)
+            recycled, default = time_ours(*scan), time_ours(*scan, "--no-recycle")
+        if {recycled[1], default[1]} != {theirs["rows"]}:
+            sys.exit(f"{case.table} {case.name}: the reference gives {theirs['rows']} rows, and we give {recycled[1]}")
+        times = Times(min(times.reference, theirs["seconds"]), min(times.recycled, recycled[0]), min(times.default, default[0]))
     return times
 
 
-def _milliseconds(seconds: float) -> str:
-    return "" if seconds == float("inf") else f"{seconds * 1000:,.{2 if seconds < 0.01 else 1 if seconds < 0.1 else 0}f}"  # noqa: PLR2004
+def milliseconds(seconds: float) -> str:
+    """Return a time with about three digits."""
+    return f"{seconds * 1000:,.{2 if seconds < 0.01 else 1 if seconds < 0.1 else 0}f}"  # noqa: PLR2004
 
 
 def main() -> None:
     """Run the race."""
     prepare()
-    for table in TABLES:
-        for compact in (False, True):
-            convert(parquet(table), vortex_file(table, "ours", compact=compact), compact=compact)
-    print("| Case | Reference, ms | Ours, ms | Times faster | Our file | Our file, unverified | `purego` |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    speedups = {}
-    for case in CASES:
-        if sys.argv[1:] and not any(part in case.name for part in sys.argv[1:]):
-            continue
-        t = race(case)
-        speedups[case.name] = t.reference / t.ours
-        cells = [_milliseconds(seconds) for seconds in (t.reference, t.ours, t.our_file, t.unverified, t.purego)]
-        print("|", " | ".join([case.name, *cells[:2], f"{speedups[case.name]:.2f}", *cells[2:]]), "|", flush=True)
-    print(f"| geometric mean | | | **{statistics.geometric_mean(speedups.values()):.2f}** | | | |\n")
+    wanted = sys.argv[1:] or [""]
+    cases = {i: case for i, case in enumerate(all_cases()) if any(part in f"{case.table} {case.name}" for part in wanted)}
+    for table in {case.table for case in cases.values()}:
+        convert(parquet(table), vortex_file(table, "ours"), compact=False)
+    print("| Table | Case | Reference, ms | Ours, ms | Times faster | With `Recycle`, ms | Times faster |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    default, recycled = defaultdict(list), defaultdict(list)
+    peer = [sys.executable, Path(__file__).with_name("peer.py")]
+    with subprocess.Popen(peer, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=os.environ | ALLOCATOR) as process:
+        if process.stdin is None or process.stdout is None:
+            raise BrokenPipeError
+        for position, case in cases.items():
+            t = race(case, position, process.stdin, process.stdout)
+            default[case.table].append(t.reference / t.default)
+            recycled[case.table].append(t.reference / t.recycled)
+            ours = [cell for s in (t.default, t.recycled) for cell in (milliseconds(s), f"{t.reference / s:.2f}")]
+            print("|", " | ".join([case.table, case.name, milliseconds(t.reference), *ours]), "|", flush=True)
+    means = [statistics.geometric_mean(ratio for ratios in side.values() for ratio in ratios) for side in (default, recycled)]
+    print(f"| all | geometric mean | | | **{means[0]:.2f}** | | **{means[1]:.2f}** |\n")
     if not sys.argv[1:]:
-        draw(speedups, ROOT / "docs" / "race.svg")
+        draw({table: statistics.geometric_mean(ratios) for table, ratios in default.items()}, ROOT / "docs" / "race.svg")
         print_sizes()
 
 

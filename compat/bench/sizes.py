@@ -49,16 +49,17 @@ def _other_ratios(folder: Path) -> dict[bool, dict[str, float]]:
 
 def print_sizes() -> None:
     """Print the table of sizes."""
-    print("| Table | Reference, MB | Ours, MB | Ratio | Compact: reference | Ours | Ratio |\n|---|--:|--:|--:|--:|--:|--:|")
+    print("| Table | Reference, MB | Ours, MB | Ratio |\n|---|--:|--:|--:|")
+    shares = []
     for table in TABLES:
-        cells = [table]
-        for compact in (False, True):
-            theirs, ours = (vortex_file(table, writer, compact=compact).stat().st_size for writer in ("theirs", "ours"))
-            cells += [f"{theirs / 1e6:.2f}", f"{ours / 1e6:.2f}", f"{ours / theirs:.3f}"]
-        print("|", " | ".join(cells), "|")
+        theirs, ours = (vortex_file(table, writer).stat().st_size for writer in ("theirs", "ours"))
+        shares.append(ours / theirs)
+        print(f"| {table} | {theirs / 1e6:.2f} | {ours / 1e6:.2f} | {ours / theirs:.3f} |")
+    print(f"| geometric mean | | | **{statistics.geometric_mean(shares):.3f}** |", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         ratios = _other_ratios(Path(folder))
-    means = [f"{statistics.geometric_mean(found.values()):.3f}" for found in ratios.values()]
-    worst = [f"{max(found.values()):.3f} ({max(found, key=found.__getitem__)})" for found in ratios.values()]
-    print(f"| {len(ratios[False])} R data sets: geometric mean | | | {means[0]} | | | {means[1]} |")
-    print(f"| the worst of them | | | {worst[0]} | | | {worst[1]} |")
+    for compact, found in ratios.items():
+        worst = max(found, key=found.__getitem__)
+        label = f"{len(found)} R data sets{', both sides compact' if compact else ''}"
+        print(f"| {label}: geometric mean | | | {statistics.geometric_mean(found.values()):.3f} |")
+        print(f"| the worst of them, {worst} | | | {found[worst]:.3f} |")
