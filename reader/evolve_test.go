@@ -59,7 +59,7 @@ func TestFilesMayDifferWhereNothingIsLost(t *testing.T) {
 
 	type mistyped struct {
 		N     int64
-		Items []struct{ N, Nmae int64 }
+		Items []struct{ N, Nam int64 }
 	}
 	_, err := reader.Collect[mistyped](t.Context(), u, reader.Strict())
 	assert.ErrorContains(t, err, `did you mean "Name"`)

@@ -45,7 +45,7 @@ it reads only the footers, and the columns of the filter where statistics leave 
 		}),
 	}
 	input.addTo(cmd)
-	cmd.Flags().StringArrayVar(&where, "where", nil, "count the rows that pass the `FILTER`; repeatable")
+	cmd.Flags().StringArrayVarP(&where, "where", "w", nil, "count the rows that pass the `FILTER`; repeatable")
 	return cmd
 }
 

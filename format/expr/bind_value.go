@@ -121,7 +121,7 @@ func (b *binder) computed(e Expr) (*value, error) {
 		if part, ok := b.mapPart(e); ok {
 			return b.column(part)
 		}
-		args, err := b.values(e.operands)
+		args, err := b.values(b.narrowed(e))
 		if err != nil {
 			return nil, err
 		}
@@ -148,6 +148,28 @@ func (b *binder) mapPart(e Expr) (Column, bool) {
 	c, isColumn := e.operands[0].(Column)
 	path, err := c.Find(b.dt)
 	return c.Field(field), isColumn && err == nil && path.DType.Kind() == dtype.KindMap
+}
+
+// narrowed returns the arguments of a call, but len(items) as len(items.price), which leaves the other fields unread.
+func (b *binder) narrowed(e Expr) []any {
+	if e.name != "len" || len(e.operands) != 1 {
+		return e.operands
+	}
+	c, isColumn := e.operands[0].(Column)
+	path, err := c.Find(b.dt)
+	if !isColumn || err != nil || path.DType.Kind() != dtype.KindList && path.DType.Kind() != dtype.KindMap {
+		return e.operands
+	}
+	fields := path.DType.Elem().Fields()
+	if len(fields) == 0 {
+		return e.operands
+	}
+	fixed := slices.IndexFunc(fields, func(f dtype.Field) bool { return f.DType.Width() > 0 })
+	field := c.Field(fields[max(0, fixed)].Name)
+	if _, err := field.Find(b.dt); err != nil {
+		return e.operands // two fields have that name
+	}
+	return []any{field}
 }
 
 func (b *binder) step(operand any, s step) (*value, error) {

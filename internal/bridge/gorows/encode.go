@@ -117,11 +117,12 @@ func (s *Shape) encodePresent(x *array.Exec, b builder.Builder, p places) error 
 	defer spare.Put(elements)
 	for i := range p.len() {
 		var list sliceHeader
-		if s.typ == reflect.TypeFor[map[string]string]() {
+		switch {
+		case s.typ == reflect.TypeFor[map[string]string]():
 			list = sortedTextEntries(*at[map[string]string](p, i))
-		} else if s.kind == kindMap {
+		case s.kind == kindMap:
 			list = s.sortedEntries(reflect.NewAt(s.typ, unsafe.Pointer(at[byte](p, i))).Elem())
-		} else {
+		default:
 			list = *at[sliceHeader](p, i)
 		}
 		elements.add(list.data, list.len, s.elem.typ.Size())

@@ -61,13 +61,12 @@ func AppendValue(b builder.Builder, key []byte) (_ []byte, err error) {
 		b.Append(key[0] != 0)
 		return key[1:], nil
 	case *builder.Bytes:
-		end := bytes.Index(key, []byte{0, 0})
-		value := key[:end]
+		value, rest, _ := bytes.Cut(key, []byte{0, 0})
 		if bytes.IndexByte(value, 0) >= 0 {
 			value = bytes.ReplaceAll(value, []byte{0, 0xff}, []byte{0})
 		}
 		b.Append(value)
-		return key[end+2:], nil
+		return rest, nil
 	case *builder.Struct:
 		for i := 0; i < len(b.DType().Fields()) && err == nil; i++ {
 			key, err = Append(b.Field(i), key)
