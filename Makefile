@@ -159,7 +159,7 @@ build/bench/installed: compat/bench/requirements.txt
 
 bench: build build/bench/installed
 	build/bench/python/bin/python compat/bench/race.py
-	build/bench/python/bin/python compat/bench/queries.py
+	build/bench/python/bin/python compat/bench/group_and_sort.py
 	build/bench/python/bin/python compat/bench/conversions.py
 	cd compat/bench && go test -run '^$$' -bench .
 	go test -run '^$$' -bench 'Kernel|AppendLists' -benchtime 100ms ./internal/kernel/... ./format/builder

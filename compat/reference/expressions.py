@@ -43,7 +43,7 @@ def random_table(rows: int, seed: int) -> pa.Table:
     def item() -> dict[str, object]:
         return {"n": maybe(r.randrange(5)), "w": maybe(r.choice(WORDS))}
 
-    start, pair = datetime(2023, 12, 25), pa.struct({"n": pa.int32(), "w": pa.string()})  # noqa: DTZ001 - It has no zone.
+    start, pair = datetime(2023, 12, 25), pa.struct({"n": pa.int32(), "w": pa.string()})
     return pa.table(
         {
             "id": pa.array(range(rows), pa.int64()),

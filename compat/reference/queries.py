@@ -113,7 +113,9 @@ def check_partitions(scratch: Path) -> list[str]:
     ours("convert", scratch / "keys.arrow", f"{scratch}/ours/", "--to", "parquet", "--partition-by", "key")
     hive = ds.partitioning(pa.schema({"key": pa.string()}), flavor="hive")
     ds.write_dataset(table, scratch / "pyarrow", format="parquet", partitioning=hive)
-    duckdb.execute(f"COPY (FROM \"table\" WHERE key IS DISTINCT FROM 'NULL') TO '{scratch}/duckdb' (FORMAT parquet, PARTITION_BY key)")
+    duckdb.execute(
+        f"COPY (FROM \"table\" WHERE key IS DISTINCT FROM 'NULL') TO '{scratch}/duckdb' (FORMAT parquet, PARTITION_BY key)"
+    )
     flags = "--from", "parquet", "--partitions", "--order-by", "n"
     read = {
         "DuckDB reads ours": duckdb.sql(f"FROM '{scratch}/ours/*/*.parquet' ORDER BY n").to_arrow_table(),

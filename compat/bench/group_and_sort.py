@@ -63,7 +63,7 @@ def race_sorting(ours: Path, folder: Path) -> tuple[float, float, int]:
 
 def main() -> None:
     """Run the race."""
-    prepare()
+    prepare(("lineitem",))
     ours = vortex_file("lineitem", "ours")
     convert(parquet("lineitem"), ours, compact=False)
     print("| Case | DuckDB, s | Ours, s | Times faster |\n|---|--:|--:|--:|")
