@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -81,7 +80,7 @@ func (s *pluginSet) register(plugin registry.Plugin, use pluginUse) error {
 	default:
 	}
 	if err := add(plugin); err != nil {
-		return errors.New(strings.Replace(err.Error(), "; Replace takes", "; --replace-plugin takes", 1))
+		return err
 	}
 	s.added = append(s.added, plugin)
 	for _, edition := range plugin.Editions {

@@ -51,7 +51,7 @@ func (m *module) call(x *array.Exec, file any, request *abi.Writer, stored *fore
 	}
 	c.allowance.spend(-earnedPerCall - time.Duration(size)*earnedPerByte)
 	trap := c.run(size)
-	c.allowance.spend(time.Since(c.counted))
+	c.count()
 	if trap != nil {
 		c.instance.close()
 		return nil, c.explain(trap)
@@ -117,15 +117,20 @@ func (c *call) stop(err error) {
 
 func (c *call) misbehaves(how string) { c.stop(foreign.Failure(c.module.name, errors.New(how))) }
 
+// count spends the time since it was last counted, and returns how far the file is overdrawn.
+// No module runs for a second between two counts, so a longer gap is a suspended process.
+func (c *call) count() time.Duration {
+	since := c.counted
+	c.counted = time.Now()
+	return c.allowance.spend(min(c.counted.Sub(since), time.Second))
+}
+
 // tick stops a module that has been cancelled or is out of time. Every imported function starts with it.
 func (c *call) tick() {
 	if err := c.x.Context().Err(); err != nil {
 		c.stop(err)
 	}
-	now := time.Now()
-	overdrawn := c.allowance.spend(now.Sub(c.counted))
-	c.counted = now
-	if limit := c.module.limits.MaxTime; overdrawn > limit {
+	if limit := c.module.limits.MaxTime; c.count() > limit {
 		c.stop(format.Limitf("%s has run %s longer than its data allows (MaxTime)", c.module.name, limit))
 	}
 }

@@ -56,10 +56,10 @@ func (a *stored) Encoding() array.Encoding { return a.proxy.encoding() }
 // Decode has the node's buffers sent with each call. So it asks for just the rows only while they
 // are few and the calls too, or if the first call wants all. Otherwise it decodes everything once.
 func (a *stored) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {
-	const fewRows, fewCalls = 32, 3
+	const fewRows, fewCalls = 512, 2 // fewer rows than a scan's batch
 	if _, done := a.whole.Peek(); !done {
 		calls := a.calls.Add(1)
-		few := a.proxy.description.DecodesRows && rows.Len() <= a.Len()/fewRows && calls <= fewCalls
+		few := a.proxy.description.DecodesRows && rows.Len() <= min(fewRows, a.Len()/2) && calls <= fewCalls
 		if few || calls == 1 && rows.Len() == a.Len() {
 			c, err := a.decode(x, rows)
 			return c.values, err
