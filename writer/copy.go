@@ -35,7 +35,7 @@ func (w *Writer) Copy(file *reader.File) error {
 		if err := w.flushRows(); err != nil || file.NumRows() == 0 {
 			return err
 		}
-		if err := cmp.Or(w.order.bypass(), w.endStack(false)); err != nil {
+		if err := cmp.Or(w.order.copy(w.x.Context(), file), w.endStack(false)); err != nil {
 			return err
 		}
 		if err := c.run(); err != nil {

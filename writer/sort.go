@@ -3,6 +3,7 @@ package writer
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/vortex/vortex/internal/file/container"
 	"github.com/vortex/vortex/internal/query/sorting"
 	"github.com/vortex/vortex/internal/values/rowkey"
+	"github.com/vortex/vortex/reader"
 )
 
 // SortBy sorts the rows, keeping the order of those that tie, and records the order in the file.
@@ -36,6 +38,8 @@ type ordering struct {
 	sorter  *sorting.Sorter
 	// last has, for each number of keys, the key of the latest row.
 	last [][]byte
+	// copied says that the rows so far are those of one file, so that the latest is not known.
+	copied bool
 }
 
 func (w *Writer) startOrder() (err error) {
@@ -64,6 +68,9 @@ func (w *Writer) startOrder() (err error) {
 
 // accept takes rows of the caller's dtype, to sort them or to pass them on.
 func (w *Writer) accept(a array.Array) error {
+	if w.order.copied && a.Len() > 0 {
+		w.order.keys = nil
+	}
 	if len(w.order.keys) == 0 {
 		return w.feedRows(a)
 	}
@@ -141,6 +148,20 @@ func (o *ordering) bypass() error {
 	}
 	o.keys = nil
 	return nil
+}
+
+// copy is called for a file that is copied. Its order holds while it is alone.
+func (o *ordering) copy(ctx context.Context, file *reader.File) error {
+	if o.copied || len(o.last) > 0 || len(o.keys) == 0 || o.sorter != nil {
+		return o.bypass()
+	}
+	own, err := file.Order(ctx)
+	shared := 0
+	for shared < min(len(own), len(o.keys)) && own[shared].String() == o.keys[shared].String() {
+		shared++
+	}
+	o.keys, o.copied = o.keys[:shared], true
+	return err
 }
 
 // endOrder passes on the rows that were sorted, and records the order.

@@ -41,7 +41,7 @@ func (in *Input) WriteFolder(ctx context.Context, store folder.Store, key string
 		return startPushed(ctx, w, f, &registry.Contents{DType: dt, Metadata: metadata}, in.options), nil
 	}
 	out, err := folder.Create(ctx, store, key, in.dt, append([]folder.Option{
-		folder.Registry(in.options.Registry), folder.Writing(in.options.writerOptions()...),
+		folder.Registry(in.options.Registry), folder.Writing(in.fileOptions(ctx)...),
 		folder.Format("."+string(f), open), folder.Whole(replace),
 	}, opts...)...)
 	if err != nil {

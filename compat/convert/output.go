@@ -128,7 +128,7 @@ func (in *Input) writeStream(ctx context.Context, w io.Writer) error {
 }
 
 func (in *Input) writeFile(ctx context.Context, w io.Writer) error {
-	out, err := writer.New(ctx, w, in.dt, in.options.writerOptions()...)
+	out, err := writer.New(ctx, w, in.dt, in.fileOptions(ctx)...)
 	if err != nil {
 		return err
 	}

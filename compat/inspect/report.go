@@ -38,6 +38,9 @@ func (s *Summary) factsText() string {
 	if s.Files > 0 {
 		facts = slices.Insert(facts, 0, []string{"files", grouped(s.Files)})
 	}
+	if len(s.Order) > 0 {
+		facts = append(facts, []string{"sorted by", strings.Join(s.Order, ", ")})
+	}
 	for _, index := range s.Indexes {
 		text := fmt.Sprintf("%s on %s, %s", index.ID, index.Column, sizeText(index.Bytes))
 		if index.Rows < s.Rows {

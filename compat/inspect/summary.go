@@ -25,6 +25,8 @@ type Summary struct {
 	OtherBytes   int64    `json:"other_bytes"`
 	Checksums    bool     `json:"checksums"`
 	MetadataKeys []string `json:"metadata_keys"`
+	// Order has the keys that one file records its rows to be sorted by.
+	Order []string `json:"order,omitempty"`
 	// Indexes count towards OtherBytes.
 	Indexes []reader.Index `json:"indexes,omitempty"`
 	// Encrypted columns show their wire IDs only to a reader that has their keys.
@@ -61,6 +63,13 @@ func Summarize(ctx context.Context, file *reader.File) (*Summary, error) {
 	s := newSummary(file.DType())
 	s.Checksums = true
 	s.addFile(file, c)
+	order, err := file.Order(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range order {
+		s.Order = append(s.Order, key.String())
+	}
 	s.finish(c.columns)
 	var needs requirements
 	needs.addFile(file, c)
