@@ -43,6 +43,7 @@ func TestUnusualFilesRead(t *testing.T) {
 		{"two_level_list.parquet", `{"a":[[7,8],[9]]}`, ""},
 		{"int96.parquet", `{"t":"2020-01-01T06:00:00"}`, ""},
 		{"int96_year_9999.parquet", `{"valid_to":"2020-01-01T00:00:00"} {"valid_to":"9999-12-31T00:00:00"}`, ""},
+		{"fixed_prefixes.parquet", `{"b":"YWJj","d":1.50} {"b":null,"d":-2.25} {"b":"YWJk","d":null}`, ""},
 		{"lz4_hadoop.parquet", `{"a":7} {"a":8} {"a":9}`, ""},
 		{"empty_v2_page.parquet", `{"a":null} {"a":null}`, ""},
 		{"unknown_logical_type.parquet", `{"a":7} {"a":8} {"a":9}`, "unknown"},

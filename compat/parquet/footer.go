@@ -112,8 +112,32 @@ func (f *footer) restateSchema(stored *metadata.FileMetaData) {
 			e.TypeLength = new(int32(parquet.Int96SizeBytes))
 			f.int96 = append(f.int96, leaf)
 		}
+		// arrow-go decodes shared prefixes only for bytes of any length, and those are stored alike.
+		isPlainOrDecimal := e.LogicalType == nil && !e.IsSetConvertedType() || e.IsSetPrecision()
+		if parquet.Type(*e.Type) == parquet.Types.FixedLenByteArray && isPlainOrDecimal && hasOnlyPrefixes(stored, leaf) {
+			setTo(e.Type, int64(parquet.Types.ByteArray))
+		}
 		leaf++
 	}
+}
+
+// hasOnlyPrefixes reports whether all the values of a column are in the encoding DELTA_BYTE_ARRAY.
+func hasOnlyPrefixes(stored *metadata.FileMetaData, leaf int) (found bool) {
+	for _, group := range stored.RowGroups {
+		if leaf >= len(group.Columns) || group.Columns[leaf].MetaData == nil {
+			return false
+		}
+		for _, encoding := range group.Columns[leaf].MetaData.Encodings {
+			switch parquet.Encoding(encoding) {
+			case parquet.Encodings.DeltaByteArray:
+				found = true
+			case parquet.Encodings.RLE, parquet.Encodings.BitPacked: // of the levels
+			default:
+				return false
+			}
+		}
+	}
+	return found
 }
 
 func setTo[T ~int64 | ~int32](to *T, v int64) { *to = T(v) }

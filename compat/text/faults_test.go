@@ -139,12 +139,22 @@ func TestOnePassNeverGivesOtherTypes(t *testing.T) {
 }
 
 func TestKeysThatNeverRepeatAreRefused(t *testing.T) {
-	var lines strings.Builder
-	for i := range 10_000 {
-		fmt.Fprintf(&lines, "{\"k%d\":1}\n", i)
+	for _, row := range []string{`{"k%[2]d":%[1]d}`, `{"a":[{"k%d":{"j%d":1}}]}`} {
+		var lines strings.Builder
+		for i := range 10_000 {
+			fmt.Fprintf(&lines, row+"\n", i%900, i)
+		}
+		_, _, err := read(t.Context(), lines.String(), text.JSONLines, text.ReadOptions{})
+		require.ErrorIs(t, err, format.ErrLimit, row)
 	}
-	_, _, err := read(t.Context(), lines.String(), text.JSONLines, text.ReadOptions{})
-	require.ErrorIs(t, err, format.ErrLimit)
+}
+
+func TestMissingKeysAreNullAtEveryDepth(t *testing.T) {
+	const rows = `{"s":{"a":1}} {} {"s":{"t":{"b":[{},{"c":2},null,{"d":3}]}}} {"s":null} {"s":{"t":{}}} {"s":{"a":4}}`
+	const want = `{"s":{"a":1,"t":null}} {"s":null} {"s":{"a":null,"t":{"b":[{"c":null,"d":null},{"c":2,"d":null},null,{"c":null,"d":3}]}}} ` +
+		`{"s":null} {"s":{"a":null,"t":{"b":null}}} {"s":{"a":4,"t":null}} `
+	got := write(t, mustRead(t, rows, text.JSON, text.ReadOptions{}), text.JSONLines, text.WriteOptions{})
+	assert.Equal(t, want, strings.ReplaceAll(got, "\n", " "))
 }
 
 func TestJSONIsAnArrayOrObjectsInTurn(t *testing.T) {

@@ -13,9 +13,24 @@ import (
 // jsonFiller appends the value at a position of the tokens to a builder.
 type jsonFiller func(t *tokens, i int) error
 
-// newJSONFiller takes the spellings of dates from sh, or from the nearest shape that there is.
-func newJSONFiller(b builder.Builder, sh *shape) (jsonFiller, error) {
-	fill, err := fillValid(b, sh)
+// jsonFillers makes the fillers of one batch.
+type jsonFillers struct{ objects []*objectFiller }
+
+// finish appends the nulls that are still owed.
+func (all *jsonFillers) finish() error {
+	for _, f := range all.objects {
+		for i := range f.filled {
+			if err := f.pad(i); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// value takes the spellings of dates from sh, or from the nearest shape that there is.
+func (all *jsonFillers) value(b builder.Builder, sh *shape) (jsonFiller, error) {
+	fill, err := all.valid(b, sh)
 	return func(t *tokens, i int) error {
 		if t.list[i].kind == 0 {
 			return appendNullsTo(b, 1)
@@ -24,21 +39,18 @@ func newJSONFiller(b builder.Builder, sh *shape) (jsonFiller, error) {
 	}, err
 }
 
-func fillValid(b builder.Builder, sh *shape) (jsonFiller, error) {
+func (all *jsonFillers) valid(b builder.Builder, sh *shape) (jsonFiller, error) {
 	switch b := b.(type) {
 	case *builder.Struct:
-		fields, err := newObjectFiller(b, sh)
+		fields, err := all.object(b, sh)
 		return func(t *tokens, i int) error {
 			if t.list[i].kind != jsonObject {
 				return misfit(t.raw(i), b.DType())
 			}
-			if err := fields.take(t, i); err != nil {
-				return err
-			}
-			return fields.catchUp()
+			return fields.take(t, i)
 		}, err
 	case *builder.List:
-		fill, err := newJSONFiller(b.Elements(), cmp.Or(sh.element, sh))
+		fill, err := all.value(b.Elements(), cmp.Or(sh.element, sh))
 		return func(t *tokens, i int) error {
 			if t.list[i].kind != jsonArray {
 				return misfit(t.raw(i), b.DType())
@@ -83,7 +95,7 @@ func fillLeaf(b builder.Builder, sp spelling) (jsonFiller, error) {
 }
 
 // objectFiller appends objects to a struct. A field gets the nulls of the objects that lack
-// its key when it next has a value, or at catchUp.
+// its key when it next has a value, or when the batch is finished.
 type objectFiller struct {
 	b       *builder.Struct
 	dt      dtype.DType
@@ -95,17 +107,18 @@ type objectFiller struct {
 	required []int
 }
 
-func newObjectFiller(b *builder.Struct, sh *shape) (_ *objectFiller, err error) {
+func (all *jsonFillers) object(b *builder.Struct, sh *shape) (_ *objectFiller, err error) {
 	fields := b.DType().Fields()
 	f := &objectFiller{b: b, dt: b.DType(), fillers: make([]jsonFiller, len(fields)), filled: make([]int, len(fields))}
 	for i, field := range fields {
-		if f.fillers[i], err = newJSONFiller(b.Field(i), cmp.Or(sh.byName[field.Name], sh)); err != nil {
+		if f.fillers[i], err = all.value(b.Field(i), cmp.Or(sh.byName[field.Name], sh)); err != nil {
 			return nil, err
 		}
 		if !field.DType.Nullable() {
 			f.required = append(f.required, i)
 		}
 	}
+	all.objects = append(all.objects, f)
 	return f, nil
 }
 
@@ -149,14 +162,4 @@ func (f *objectFiller) pad(i int) error {
 	}
 	f.filled[i] = f.rows
 	return appendNullsTo(f.b.Field(i), missing)
-}
-
-// catchUp gives every field a value for every object.
-func (f *objectFiller) catchUp() error {
-	for i := range f.filled {
-		if err := f.pad(i); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -266,11 +266,12 @@ func newCellFiller(b builder.Builder, sp spelling, null string) (cellFiller, err
 		return f, nil
 	}
 	// A nested value is JSON.
-	nested, err := newJSONFiller(b, &shape{spelling: sp})
+	var fillers jsonFillers
+	nested, err := fillers.value(b, &shape{spelling: sp})
 	t := &tokens{multiline: true}
 	f.fill = func(s []byte) bool {
 		end, err := t.parse(s, 0)
-		return err == nil && end == len(s) && nested(t, 0) == nil
+		return err == nil && end == len(s) && nested(t, 0) == nil && fillers.finish() == nil
 	}
 	return f, err
 }

@@ -39,9 +39,10 @@ func (f *jsonFile) parse(c chunk, found *findings, rows *builder.Struct, known *
 		return err
 	}
 	found.bytes += len(c.data)
+	var fillers jsonFillers
 	var fields *objectFiller
 	if rows != nil {
-		if fields, err = newObjectFiller(rows, known.columns); err != nil {
+		if fields, err = fillers.object(rows, known.columns); err != nil {
 			return err
 		}
 	}
@@ -62,10 +63,7 @@ func (f *jsonFile) parse(c chunk, found *findings, rows *builder.Struct, known *
 			return atLine(state.line, err)
 		}
 	}
-	if rows != nil {
-		return fields.catchUp()
-	}
-	return nil
+	return fillers.finish()
 }
 
 // skipBetween passes over what lies between two rows, which the cutter has checked if it is more than space.

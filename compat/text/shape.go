@@ -164,12 +164,18 @@ func (sh *shape) adopt(field *shape) *shape {
 }
 
 // countCells returns how many values the objects have as structs, and how many of those the text spells.
-func (sh *shape) countCells() (cells, present int64) {
-	sh.walk(func(sh *shape) {
-		cells += int64(sh.objects) * int64(len(sh.fields))
-		present += int64(sh.members)
-	})
-	return cells, present
+func (sh *shape) countCells() (cells, present int64) { return sh.countCellsOf(sh.objects) }
+
+// countCellsOf counts for so many structs, since a null one has its fields too.
+func (sh *shape) countCellsOf(structs int) (cells, present int64) {
+	if sh.element != nil {
+		cells, present = sh.element.countCells()
+	}
+	for _, field := range sh.fields {
+		inner, spelled := field.countCellsOf(structs)
+		cells, present = cells+int64(structs)+inner, present+spelled
+	}
+	return cells, present + int64(sh.members)
 }
 
 func (sh *shape) countShapes() (n int) {
