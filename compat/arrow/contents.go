@@ -117,25 +117,36 @@ func (im *importer) rows(record arrow.RecordBatch, start, end int) error {
 }
 
 // FromContents returns the contents of a file as records, in the schema under [SchemaKey] if there is one.
-// A record shares the memory of its batch.
-func FromContents(ctx context.Context, r *registry.Registry, contents *registry.Contents) (arrowarray.RecordReader, error) {
+// A record shares the memory of its batch. Of the options, [PlainTypes] and [Recycle] apply.
+func FromContents(ctx context.Context, r *registry.Registry, contents *registry.Contents, options ...ScanOption) (arrowarray.RecordReader, error) {
 	x := array.NewExec(ctx, format.Limits{})
 	var s scan
+	for _, option := range options {
+		option(&s)
+	}
+	var stored []byte
+	if !s.plain {
+		stored = contents.Metadata[SchemaKey]
+	}
 	var err error
-	if s.schema, s.categories, err = parseEntry(contents.Metadata[SchemaKey]).restore(x, orDefault(r), contents.DType); err != nil {
+	if s.schema, s.categories, err = parseEntry(stored).restore(x, orDefault(r), contents.DType); err != nil {
 		return nil, err
 	}
 	return arrowconv.NewRecords(s.schema, func(yield func(arrow.RecordBatch, error) bool) {
 		for a, err := range contents.Batches {
-			var records []arrow.RecordBatch
+			var out exported
+			memory := x.Fork()
 			if err == nil {
-				records, err = s.records(x.Fork(), a, nil, s.categories)
+				out, err = s.exportBatch(memory, a)
 			}
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			for _, record := range records {
+			if out.lease != nil {
+				out.lease.OnEnd(memory.Release)
+			}
+			for _, record := range out.records {
 				if !yield(record, nil) {
 					return
 				}

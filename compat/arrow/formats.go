@@ -58,7 +58,7 @@ func writeWith(
 	write func(context.Context, io.Writer, arrowarray.RecordReader) error,
 ) func(context.Context, registry.FormatOutput, *registry.Contents) error {
 	return func(ctx context.Context, out registry.FormatOutput, contents *registry.Contents) error {
-		records, err := FromContents(ctx, out.Registry, contents)
+		records, err := FromContents(ctx, out.Registry, contents, Recycle())
 		if err != nil {
 			return err
 		}

@@ -89,8 +89,9 @@ type exported struct {
 	lease   *arrowconv.Lease
 }
 
-func (s *scan) export(x *array.Exec, a array.Array) (_ any, err error) {
-	var out exported
+func (s *scan) export(x *array.Exec, a array.Array) (any, error) { return s.exportBatch(x, a) }
+
+func (s *scan) exportBatch(x *array.Exec, a array.Array) (out exported, err error) {
 	if s.recycle {
 		out.lease = new(arrowconv.Lease)
 	}

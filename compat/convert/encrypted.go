@@ -56,7 +56,7 @@ func (in *Input) protected(ctx context.Context, f Format) (*Input, error) {
 	}
 	protected := *in
 	// The caller's options come last, so they can name another key.
-	protected.options.Write = append(kept, in.options.Write...)
+	protected.options.Write = slices.Concat(kept, in.options.Write)
 	return &protected, in.checkChosen(ctx, undecided)
 }
 

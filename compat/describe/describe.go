@@ -13,8 +13,8 @@ import (
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
-	"github.com/vortex/vortex/internal/values/rowkey"
 	"github.com/vortex/vortex/internal/support/ordered"
+	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // Description says what the values of a table are.

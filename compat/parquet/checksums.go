@@ -84,7 +84,7 @@ func (c *checkedChunk) see(data []byte) error {
 func (c *checkedChunk) seeHeader(data []byte) (rest []byte) {
 	const longest = 16 << 20
 	if len(c.header) > 0 {
-		data = append(c.header, data...) //nolint:gocritic // the header is dropped or replaced below
+		data = append(c.header, data...)
 	}
 	unread := bytes.NewBuffer(data)
 	size, sum, err := readPageHeader(compactProtocol(unread))

@@ -43,7 +43,7 @@ func readContents(ctx context.Context, in registry.FormatInput) (*registry.Conte
 }
 
 func writeContents(ctx context.Context, out registry.FormatOutput, contents *registry.Contents) error {
-	records, err := vxarrow.FromContents(ctx, out.Registry, contents)
+	records, err := vxarrow.FromContents(ctx, out.Registry, contents, vxarrow.Recycle())
 	if err != nil {
 		return err
 	}

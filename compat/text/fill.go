@@ -37,15 +37,9 @@ func newFiller(b builder.Builder, sp spelling) filler {
 	}
 	var n number
 	store := storeNumber(b)
-	ints, _ := b.(*builder.Primitive[int64])
-	doubles, _ := b.(*builder.Primitive[float64])
+	quick := newPlainFiller(b, sp)
 	return func(s []byte) bool {
-		switch plain, ok := parsePlain(s); {
-		case ok && ints != nil && plain.scale == 0:
-			ints.Append(pick(plain.negative, -plain.unscaled, plain.unscaled))
-			return true
-		case ok && doubles != nil && (plain.scale == 0 || sp.mark == '.'):
-			doubles.Append(plain.float())
+		if plain, ok := parsePlain(s); ok && quick.append(plain) {
 			return true
 		}
 		if n.parse(s, sp.mark) {
@@ -53,6 +47,33 @@ func newFiller(b builder.Builder, sp spelling) filler {
 		}
 		return b.DType().IsFloat() && isNonFinite(s) && store(s)
 	}
+}
+
+// plainFiller appends plain numbers to a column of one of the types that are inferred.
+type plainFiller struct {
+	ints     *builder.Primitive[int64]
+	doubles  *builder.Primitive[float64]
+	hasPoint bool
+}
+
+func newPlainFiller(b builder.Builder, sp spelling) (f plainFiller) {
+	f.ints, _ = b.(*builder.Primitive[int64])
+	f.doubles, _ = b.(*builder.Primitive[float64])
+	f.hasPoint = sp.mark == '.'
+	return f
+}
+
+// append may decline.
+func (f *plainFiller) append(n plainNumber) bool {
+	switch {
+	case f.ints != nil && n.scale == 0:
+		f.ints.Append(pick(n.negative, -n.unscaled, n.unscaled))
+	case f.doubles != nil && (n.scale == 0 || f.hasPoint):
+		f.doubles.Append(n.float())
+	default:
+		return false
+	}
+	return true
 }
 
 func fillBytes(b *builder.Bytes) filler {

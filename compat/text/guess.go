@@ -55,8 +55,8 @@ func (r *reading) record(fits bool, line int, value []byte) bool {
 type guess struct {
 	// values counts those that were seen, and before those of the guess that this one was forked from.
 	values, before int
-	// isText says that nothing else is left to try.
-	isText bool
+	// isText says that nothing else is left to try, and isNumber that only numbers are.
+	isText, isNumber bool
 	// tried counts the values that were tried as anything but text.
 	tried                int
 	bools                reading
@@ -89,19 +89,25 @@ func (g *guess) seeCell(s []byte, line int, scratch *number) {
 	if moments {
 		g.seeMoment(s, line)
 	}
-	g.isText = !numbers && !bools && !moments
+	g.isText, g.isNumber = !numbers && !bools && !moments, numbers && !bools && !moments
+}
+
+// seePlain takes a plain number in place of seeCell, if it can show nothing new but its size.
+func (g *guess) seePlain(n plainNumber) bool {
+	// One with a point is that only once the other mark has failed.
+	if !g.isNumber || n.scale > 0 && (!g.withPoint.seen() || !g.comma.misfit.seen()) {
+		return false
+	}
+	g.values++
+	g.tried = g.values
+	if g.point.addPlain(n); n.scale == 0 {
+		g.comma.addPlain(n)
+	}
+	return true
 }
 
 func (g *guess) seeNumber(s []byte, line int, n *number) {
 	g.tried = g.values
-	// With a point, it is the usual number only once that mark is known to be in use.
-	if plain, ok := parsePlain(s); ok && (plain.scale == 0 || g.withPoint.seen() && !g.alive(&g.comma.reading)) {
-		g.point.addPlain(plain)
-		if plain.scale == 0 {
-			g.comma.addPlain(plain)
-		}
-		return
-	}
 	if !isDigit(s[len(s)-1]) && isNonFinite(s) {
 		g.seeNonFinite()
 		return

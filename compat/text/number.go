@@ -36,17 +36,18 @@ func parsePlain(s []byte) (n plainNumber, ok bool) {
 	if len(s) == 0 || len(s) > mostDigits {
 		return n, false
 	}
-	n.whole = len(s)
+	var unscaled int64
+	whole := len(s)
 	for i, c := range s {
-		switch {
-		case c-'0' <= 9:
-			n.unscaled = 10*n.unscaled + int64(c-'0')
-		case c != '.' || n.scale > 0 || i == 0 || i == len(s)-1:
+		if c -= '0'; c <= 9 {
+			unscaled = 10*unscaled + int64(c)
+		} else if s[i] != '.' || whole < len(s) || i == 0 || i == len(s)-1 {
 			return n, false
-		default:
-			n.whole, n.scale = i, len(s)-1-i
+		} else {
+			whole = i
 		}
 	}
+	n.unscaled, n.whole, n.scale = unscaled, whole, max(len(s)-1-whole, 0)
 	if s[0] != '0' {
 		return n, true
 	}

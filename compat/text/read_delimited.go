@@ -173,7 +173,7 @@ func (t *rowTaker) bind(known *settled, c chunk) (err error) {
 	rows := min(countLines(c.data), len(c.data)/len(t.names)) + 1
 	t.fillers = make([]cellFiller, len(known.dt.Fields()))
 	for i, sp := range known.spellings {
-		if t.fillers[i], err = newCellFiller(t.rows.Field(i), sp, t.options.Null); err != nil {
+		if t.fillers[i], err = newCellFiller(t.rows.Field(i), sp); err != nil {
 			return err
 		}
 	}
@@ -181,29 +181,44 @@ func (t *rowTaker) bind(known *settled, c chunk) (err error) {
 }
 
 func (t *rowTaker) take(cells []cell, line int) error {
-	if columns := t.found.columns; columns != nil {
-		for i, c := range cells {
-			if g := &columns.fields[i].guess; !g.isText && !c.isNull(t.options.Null) {
-				if s := trimmed(c.text); !isMissing(s) {
-					g.seeCell(s, line, &t.scratch)
-				}
-			}
-		}
-	}
-	if t.rows == nil {
-		return nil
-	}
-	for i := range t.fillers {
+	for i := range max(len(cells), len(t.fillers)) {
 		var c cell
+		var g *guess
+		var f *cellFiller
 		if i < len(cells) {
 			c = cells[i]
 		}
-		if err := t.fillers[i].take(c); err != nil {
+		if columns := t.found.columns; columns != nil && !columns.fields[i].isText {
+			g = &columns.fields[i].guess
+		}
+		if i < len(t.fillers) {
+			f = &t.fillers[i]
+		}
+		isNull := c.isNull(t.options.Null)
+		if g != nil && !isNull && t.see(g, c, line, f) || f == nil {
+			continue
+		}
+		if err := f.take(c, isNull); err != nil {
 			return fmt.Errorf("line %d, column %q: %w", line, t.names[i], err)
 		}
 	}
-	t.rows.EndRows(1)
+	if t.rows != nil {
+		t.rows.EndRows(1)
+	}
 	return nil
+}
+
+// see adds a cell to a guess. It reports whether the cell has also been appended, as a plain number is, to parse it only once.
+func (t *rowTaker) see(g *guess, c cell, line int, f *cellFiller) (appended bool) {
+	if g.isNumber {
+		if plain, ok := parsePlain(c.text); ok && g.seePlain(plain) {
+			return f != nil && f.plain.append(plain)
+		}
+	}
+	if s := trimmed(c.text); !isMissing(s) {
+		g.seeCell(s, line, &t.scratch)
+	}
+	return false
 }
 
 func (f *delimitedFile) settle(own *findings, columns *shape, s *settler) (_ dtype.DType, err error) {
@@ -246,50 +261,4 @@ func (c cell) isNull(null string) bool {
 // isMissing reports whether a trimmed cell is null in a column that is not text.
 func isMissing(s []byte) bool {
 	return len(s) == 0 || !isDigit(s[0]) && isOneOf(s, "NA", "N/A", "#N/A", "NULL", `\N`)
-}
-
-// cellFiller appends cells to a column.
-type cellFiller struct {
-	b    builder.Builder
-	null string
-	// text is the builder of a column of text, and fill serves any other.
-	text *builder.Bytes
-	fill filler
-}
-
-func newCellFiller(b builder.Builder, sp spelling, null string) (cellFiller, error) {
-	f := cellFiller{b: b, null: null, fill: newFiller(b, sp)}
-	if b.DType().Kind() == dtype.KindUTF8 {
-		f.text, _ = b.(*builder.Bytes)
-	}
-	if f.fill != nil {
-		return f, nil
-	}
-	// A nested value is JSON.
-	var fillers jsonFillers
-	nested, err := fillers.value(b, &shape{spelling: sp})
-	t := &tokens{multiline: true}
-	f.fill = func(s []byte) bool {
-		end, err := t.parse(s, 0)
-		return err == nil && end == len(s) && nested(t, 0) == nil && fillers.finish() == nil
-	}
-	return f, err
-}
-
-func (f *cellFiller) take(c cell) error {
-	isNull := c.isNull(f.null)
-	if f.text != nil {
-		if isNull && f.text.DType().Nullable() {
-			return f.text.AppendNulls(1)
-		}
-		f.text.Append(c.text)
-		return nil
-	}
-	switch s := trimmed(c.text); {
-	case isNull || isMissing(s):
-		return appendNullsTo(f.b, 1)
-	case !f.fill(s):
-		return misfit(s, f.b.DType())
-	}
-	return nil
 }

@@ -279,9 +279,9 @@ func (r *Reader) parse(ctx context.Context, c chunk, known *settled) (p parsed, 
 // nullRows returns rows whose one column is null.
 func nullRows(ctx context.Context, dt dtype.DType, n int) (array.Array, error) {
 	rows, _ := builder.New(array.NewExec(ctx, format.Limits{}), dt).(*builder.Struct)
-	fill, err := newCellFiller(rows.Field(0), spelling{}, "")
+	fill, err := newCellFiller(rows.Field(0), spelling{})
 	for i := 0; i < n && err == nil; i++ {
-		err = fill.take(cell{})
+		err = fill.take(cell{}, true)
 	}
 	if err != nil {
 		return nil, err
