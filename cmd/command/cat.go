@@ -74,6 +74,9 @@ func runCat(cmd *cobra.Command, locations []string, flags *catFlags, p *pluginSe
 		return err
 	}
 	defer input.Close()
+	if height == 0 {
+		in.printNotes(cmd) // a closed pipe may end the command at any row
+	}
 	var report reader.Report
 	if input, err = input.Select(reader.ReportTo(&report)); err != nil {
 		return err

@@ -70,7 +70,12 @@ def main() -> None:
             ("orders, from CSV", (csv, at("o.vortex")), "DuckDB, to Parquet", partial(_duckdb, csv, at("o.parquet"))),
             ("orders, to CSV", (at("o.vortex"), at("o.csv")), "DuckDB", partial(_duckdb, at("o.parquet"), at("d.csv"))),
             ("orders, from JSON Lines", (lines, at("j.vortex")), "DuckDB, to Parquet", partial(_duckdb, lines, at("j.parquet"))),
-            ("lineitem, from Parquet", (lineitem, at("l.vortex")), "the reference", partial(_reference, lineitem, at("r.vortex"))),
+            (
+                "lineitem, from Parquet",
+                (lineitem, at("l.vortex")),
+                "the reference",
+                partial(_reference, lineitem, at("r.vortex")),
+            ),
         ):
             turns = [(_measure(partial(_ours, *ours)), _measure(peer)) for _ in range(RUNS)]
             us, them = (" | ".join(f"{seconds:.2f}" for seconds in min(side)) for side in zip(*turns, strict=True))

@@ -6,9 +6,6 @@ import (
 	"net/http"
 )
 
-// ErrNoRanges reports a server that sends only whole files. [Store.Download] reads from it.
-var ErrNoRanges = errNoRanges
-
 // Download writes a whole object to w. It makes one request, which is not tried again.
 func (s *Store) Download(ctx context.Context, key string, w io.Writer) error {
 	whole := request{method: http.MethodGet, url: s.address(key), header: headerOf("Accept-Encoding", "identity")}

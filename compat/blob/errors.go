@@ -15,7 +15,8 @@ import (
 )
 
 var (
-	errNoRanges = errors.New("the server ignores Range requests, so the file cannot be read in parts: download it first")
+	// ErrNoRanges reports a server that sends only whole files. [Store.Download] reads from it.
+	ErrNoRanges = errors.New("the server ignores Range requests, so the file cannot be read in parts: download it first")
 	errStalled  = errors.New("the server was silent")
 )
 

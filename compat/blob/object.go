@@ -52,7 +52,7 @@ func lengthOf(r *http.Response, limit int64) (int64, error) {
 		length, r.Body = int64(len(body)), io.NopCloser(bytes.NewReader(body))
 	}
 	if length > limit {
-		return 0, errNoRanges
+		return 0, ErrNoRanges
 	}
 	return length, nil
 }
@@ -72,7 +72,7 @@ type object struct {
 func (s *Store) Open(ctx context.Context, key string) (dataset.Object, error) {
 	o := &object{store: s, key: key}
 	err := o.open(ctx, fmt.Sprint("bytes=-", reader.Network().Tail))
-	if code := status(err); errors.Is(err, errNoRanges) || code == http.StatusBadRequest ||
+	if code := status(err); errors.Is(err, ErrNoRanges) || code == http.StatusBadRequest ||
 		code == http.StatusRequestedRangeNotSatisfiable || code == http.StatusNotImplemented {
 		// Some servers, such as Azure's, count only from the start of a file.
 		err = o.open(ctx, "bytes=0-0")

@@ -75,7 +75,7 @@ def read(path: Path) -> str:
 def main() -> None:
     """Run the check."""
     command, plugin = sys.argv[1:]
-    r = random.Random(1)
+    r = random.Random(1)  # noqa: S311
     for codec, count in (("null", 0), ("deflate", 20_000), ("snappy", 100)):
         with tempfile.TemporaryDirectory() as folder:
             first, middle, last = (Path(folder, name) for name in ("first.avro", "middle.vortex", "last.avro"))

@@ -25,6 +25,9 @@ type tokens struct {
 	list []token
 }
 
+// maxTokens bounds the memory of a long row of short values.
+const maxTokens = 1 << 24
+
 // token is a value or a key.
 type token struct {
 	start, end uint32
@@ -41,6 +44,8 @@ func (t *tokens) parse(data []byte, at int) (end int, err error) {
 	switch {
 	case ok:
 		return end, nil
+	case len(t.list) > maxTokens:
+		return end, format.Limitf("a row has more than %d keys and values", maxTokens)
 	case end >= len(data) || data[end] == '\n' || data[end] == '\r':
 		return end, format.Invalidf("not JSON at byte %d: the value is cut short", end-at+1)
 	case (data[end] == '}' || data[end] == ']') && bytes.HasSuffix(bytes.TrimSpace(data[at:end]), []byte(",")):
@@ -52,7 +57,7 @@ func (t *tokens) parse(data []byte, at int) (end int, err error) {
 // value appends the tokens of a value. If it is not JSON, end is where that shows.
 func (t *tokens) value(at, depth int) (end int, ok bool) {
 	const deepest = 10_000 // as in encoding/json
-	if at >= len(t.data) || depth > deepest {
+	if at >= len(t.data) || depth > deepest || len(t.list) > maxTokens {
 		return at, false
 	}
 	made := token{start: uint32(at)}
