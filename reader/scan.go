@@ -84,7 +84,7 @@ type scan struct {
 func (f *File) scan(ctx, wanted context.Context, p *plan, rows array.Rows, deliver func(*Batch) error) error {
 	// Batches outlive the scan, so only the reading is under the context that ends with it.
 	reading, cancel := context.WithCancel(wanted)
-	s := &scan{plan: p, x: f.newExec(ctx), src: newFetcher(f, f.newExec(ctx), f.newExec(reading))}
+	s := &scan{plan: p.byField(f.root), x: f.newExec(ctx), src: newFetcher(f, f.newExec(ctx), f.newExec(reading))}
 	defer s.account()
 	defer s.src.close()
 	defer cancel()
@@ -147,16 +147,21 @@ func (s *scan) account() {
 
 // process makes the batch of some of a task's rows, or nil if none passes. Its memory counts towards budget, if set.
 func (s *scan) process(t *task, rows array.Rows, budget *array.Budget) (*Batch, error) {
+	var with crew
+	if budget != nil && rows.Len() == t.candidates.Len() {
+		with = crew{s.concurrency, budget}
+	}
+	decodesEarly := with.workers > 1 && s.finish == nil && s.projection == nil
 	read := func(x *array.Exec, _ expr.Path, i int, rows array.Rows) (array.Array, error) {
 		src := s.access(t, rows)
 		a, err := s.columns[i].read(x, src, rows)
 		// A batch outlives its scan, so it must not be left with bytes to fetch.
-		if err == nil && i < len(s.outputs) && s.finish != nil && src.unfetched.Load() {
+		if err == nil && i < len(s.outputs) && (decodesEarly || s.finish != nil && src.unfetched.Load()) {
 			return array.DecodeAll(x, a)
 		}
 		return a, err
 	}
 	x := s.x.Fork()
 	x.Share(budget)
-	return s.batch(x, rows, read, func(passed array.Rows) { s.src.load(s.access(t, passed).wholeOf(t.outputs)) })
+	return s.batch(x, with, rows, read, func(passed array.Rows) { s.src.load(s.access(t, passed).wholeOf(t.outputs)) })
 }

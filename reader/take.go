@@ -79,8 +79,10 @@ func reorder(x *array.Exec, out *output, found array.Array, positions []int, ran
 		b.Positions = append(b.Positions, int64(positions[ranks[i]]))
 	}
 	err := safely.Do(func() (err error) {
-		if b.Array, err = compute.Take(b.x, found, array.FromSlice(ranks)); err != nil {
-			return err
+		if b.Array = found; !isIdentity(ranks, found.Len()) {
+			if b.Array, err = compute.Take(b.x, found, array.FromSlice(ranks)); err != nil {
+				return err
+			}
 		}
 		return out.complete(b)
 	})
@@ -94,4 +96,13 @@ func reorder(x *array.Exec, out *output, found array.Array, positions []int, ran
 		return err
 	}
 	return out.deliver(b)
+}
+
+func isIdentity(ranks []int64, n int) bool {
+	for i, rank := range ranks {
+		if rank != int64(i) {
+			return false
+		}
+	}
+	return len(ranks) == n
 }

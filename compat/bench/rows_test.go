@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/stretchr/testify/require"
 
+	"github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/writer"
 )
@@ -47,56 +48,65 @@ func orders(n int) []order {
 	return rows
 }
 
-// A library writes and reads Go structs, with its default settings.
-type library struct {
+// A library writes and reads Go structs.
+type library[T any] struct {
 	name  string
-	write func(testing.TB, io.Writer, []order)
-	read  func(testing.TB, []byte) []order
+	write func(testing.TB, io.Writer, []T)
+	read  func(testing.TB, []byte) []T
 }
 
-var libraries = []library{{
-	name: "vortex",
-	write: func(tb testing.TB, out io.Writer, rows []order) {
-		w, err := writer.NewRows[order](tb.Context(), out)
-		require.NoError(tb, err)
-		require.NoError(tb, w.Write(rows...))
-		require.NoError(tb, w.Close())
-	},
-	read: func(tb testing.TB, data []byte) []order {
-		file, err := reader.New(tb.Context(), reader.ReaderAt(bytes.NewReader(data), int64(len(data))))
-		require.NoError(tb, err)
-		rows, err := reader.Collect[order](tb.Context(), file)
-		require.NoError(tb, err)
-		return rows
-	},
-}, {
-	name:  "parquet-go",
-	write: func(tb testing.TB, out io.Writer, rows []order) { require.NoError(tb, parquet.Write(out, rows)) },
-	read: func(tb testing.TB, data []byte) []order {
-		rows, err := parquet.Read[order](bytes.NewReader(data), int64(len(data)))
-		require.NoError(tb, err)
-		return rows
-	},
-}}
+// libraries returns ours with its defaults, and parquet-go with the given options.
+func libraries[T any](options ...parquet.WriterOption) []library[T] {
+	return []library[T]{{
+		name: "vortex",
+		write: func(tb testing.TB, out io.Writer, rows []T) {
+			w, err := writer.NewRows[T](tb.Context(), out)
+			require.NoError(tb, err)
+			require.NoError(tb, w.Write(rows...))
+			require.NoError(tb, w.Close())
+		},
+		read: func(tb testing.TB, data []byte) []T {
+			file, err := reader.New(tb.Context(), reader.ReaderAt(bytes.NewReader(data), int64(len(data))))
+			require.NoError(tb, err)
+			rows, err := reader.Collect[T](tb.Context(), file)
+			require.NoError(tb, err)
+			return rows
+		},
+	}, {
+		name: "parquet-go",
+		write: func(tb testing.TB, out io.Writer, rows []T) {
+			require.NoError(tb, parquet.Write(out, rows, options...))
+		},
+		read: func(tb testing.TB, data []byte) []T {
+			rows, err := parquet.Read[T](bytes.NewReader(data), int64(len(data)))
+			require.NoError(tb, err)
+			return rows
+		},
+	}}
+}
 
 func BenchmarkRows(b *testing.B) {
-	for _, n := range []int{100, 1_000_000} {
-		rows := orders(n)
-		for _, l := range libraries {
-			var file bytes.Buffer
-			l.write(b, &file, rows)
-			require.Equal(b, rows[n-100:], l.read(b, file.Bytes())[n-100:])
-			b.Run(fmt.Sprint("write/", n, "/", l.name), func(b *testing.B) {
-				for b.Loop() {
-					l.write(b, io.Discard, rows)
-				}
-				b.ReportMetric(float64(file.Len()), "file-bytes")
-			})
-			b.Run(fmt.Sprint("read/", n, "/", l.name), func(b *testing.B) {
-				for b.Loop() {
-					l.read(b, file.Bytes())
-				}
-			})
-		}
+	b.Run("100-orders", func(b *testing.B) { compare(b, orders(100)) })
+	b.Run("million-orders", func(b *testing.B) { compare(b, orders(1_000_000)) })
+	b.Run("million-events", func(b *testing.B) { compare(b, testkit.Events(1_000_000), parquet.Compression(&parquet.Zstd)) })
+}
+
+func compare[T any](b *testing.B, rows []T, options ...parquet.WriterOption) {
+	for _, l := range libraries[T](options...) {
+		var file bytes.Buffer
+		l.write(b, &file, rows)
+		last := len(rows) - 100
+		require.Equal(b, rows[last:], l.read(b, file.Bytes())[last:])
+		b.Run("write/"+l.name, func(b *testing.B) {
+			for b.Loop() {
+				l.write(b, io.Discard, rows)
+			}
+			b.ReportMetric(float64(file.Len()), "file-bytes")
+		})
+		b.Run("read/"+l.name, func(b *testing.B) {
+			for b.Loop() {
+				l.read(b, file.Bytes())
+			}
+		})
 	}
 }

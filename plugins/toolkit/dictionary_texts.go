@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
@@ -28,6 +29,7 @@ type TextDictionary struct {
 	keys    []key
 	data    []byte
 	offsets []uint32
+	touched byte // keeps the compiler from dropping the loads of prefetch
 }
 
 // key is a short value's whole view, or a long one's length, first bytes and hash.
@@ -64,40 +66,79 @@ func encodeTexts[C uint16 | uint32](d *TextDictionary, codes []C, a *array.Bytes
 	if d.slots == nil {
 		d.slots, d.offsets = make([]uint32, 256), []uint32{0}
 	}
-	before, valid := d.Len(), a.Validity()
-	for i, k := range kernel.Cast[key](a.Views()) {
-		var value []byte
-		if !valid.IsValid(i) {
-			k = nullKey
-		} else if k.isLong() {
-			value = a.At(i)
-			k[1] = maphash.Bytes(seed, value)
-		}
-		mask := uint64(len(d.slots) - 1)
-		slot := k.hash() & mask
-		for ; d.slots[slot] != 0; slot = (slot + 1) & mask {
-			if code := d.slots[slot] - 1; d.keys[code] == k && (value == nil || bytes.Equal(value, d.data[d.offsets[code]:d.offsets[code+1]])) {
-				break
+	before := d.Len()
+	var block [64]key
+	for start := 0; start < a.Len(); start += len(block) {
+		keys := block[:min(len(block), a.Len()-start)]
+		fillKeys(keys, a, start)
+		d.prefetch(keys)
+		for j, k := range keys {
+			var value []byte
+			if k.isLong() {
+				value = a.At(start + j)
 			}
+			slot := d.find(k, value)
+			code := d.slots[slot]
+			if code == 0 {
+				if k != nullKey {
+					value = a.At(start + j)
+				}
+				if d.Len() >= maxLen || len(value) > maxBytes-len(d.data) {
+					d.keys, d.offsets, d.data = d.keys[:before], d.offsets[:before+1], d.data[:d.offsets[before]]
+					return false
+				}
+				d.add(slot, k, value)
+				code = uint32(d.Len())
+			}
+			codes[start+j] = C(code - 1)
 		}
-		codes[i] = C(d.slots[slot] - 1)
-		if d.slots[slot] != 0 {
-			continue
-		}
-		if k != nullKey {
-			value = a.At(i)
-		}
-		if d.Len() >= maxLen || len(value) > maxBytes-len(d.data) {
-			d.keys, d.offsets, d.data = d.keys[:before], d.offsets[:before+1], d.data[:d.offsets[before]]
-			return false
-		}
-		codes[i] = C(d.Len())
-		d.add(slot, k, value)
 	}
 	return true
 }
 
+// fillKeys computes the keys of the rows from start on.
+func fillKeys(keys []key, a *array.Bytes, start int) {
+	valid := a.Validity()
+	for j, k := range kernel.Cast[key](a.Views())[start:][:len(keys)] {
+		if !valid.IsValid(start + j) {
+			k = nullKey
+		} else if k.isLong() {
+			k[1] = maphash.Bytes(seed, a.At(start+j))
+		}
+		keys[j] = k
+	}
+}
+
+// prefetch touches what looking up the keys will need. In a loop this short the cache misses overlap.
+func (d *TextDictionary) prefetch(keys []key) {
+	const cachedBytes = 128 << 10
+	if len(d.data)+16*len(d.keys) < cachedBytes || len(d.data) == 0 {
+		return
+	}
+	mask, last := uint64(len(d.slots)-1), uint32(len(d.data)-1)
+	for _, k := range keys {
+		code := max(d.slots[k.hash()&mask], 1) - 1
+		d.touched += byte(d.keys[code][0]) + d.data[min(d.offsets[code], last)] + d.data[min(d.offsets[code+1], last)]
+	}
+}
+
+// find returns the slot of a key, or the free one where it belongs. Value is nil unless the key is long.
+func (d *TextDictionary) find(k key, value []byte) uint64 {
+	mask := uint64(len(d.slots) - 1)
+	slot := k.hash() & mask
+	for ; d.slots[slot] != 0; slot = (slot + 1) & mask {
+		if code := d.slots[slot] - 1; d.keys[code] == k && (value == nil || bytes.Equal(value, d.data[d.offsets[code]:d.offsets[code+1]])) {
+			break
+		}
+	}
+	return slot
+}
+
 func (d *TextDictionary) add(slot uint64, k key, value []byte) {
+	if len(value) > cap(d.data)-len(d.data) {
+		// Append alone would grow by a quarter, and so copy everything four times over.
+		d.data = slices.Grow(d.data, len(d.data)+len(value))
+	}
 	d.keys, d.data = append(d.keys, k), append(d.data, value...)
 	d.offsets, d.slots[slot] = append(d.offsets, uint32(len(d.data))), uint32(d.Len())
 	// A sparse table keeps probes, and so mispredicted branches, rare.

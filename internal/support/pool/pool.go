@@ -4,6 +4,7 @@ package pool
 
 import (
 	"math/bits"
+	"strings"
 	"sync"
 	"unsafe"
 )
@@ -36,7 +37,15 @@ func get(n int) []byte {
 	if first, ok := classes[class].Get().(*byte); ok {
 		return unsafe.Slice(first, size)[:n]
 	}
-	return make([]byte, n, size)
+	return uncleared(size)[:n]
+}
+
+// uncleared allocates as make does, less the pass that writes zeros. Only strings.Builder offers that.
+func uncleared(n int) []byte {
+	var b strings.Builder
+	b.Grow(n)
+	b.WriteByte(0)
+	return unsafe.Slice(unsafe.StringData(b.String()), n)
 }
 
 // Put gives back a buffer from Get, to which no reference may remain.

@@ -109,7 +109,7 @@ func unexpected(err error) error {
 		return fmt.Errorf("%w\n%s", err, panicked.Stack)
 	}
 	for _, kind := range []error{
-		format.ErrNotVortex, format.ErrCorrupt, format.ErrUnknownID, format.ErrUnsupported, format.ErrLimit, format.ErrInvalid,
+		format.ErrNotVortex, format.ErrCorrupt, format.ErrUnknownID, format.ErrUnsupported, format.ErrLimit, format.ErrInvalid, format.ErrKey,
 	} {
 		if errors.Is(err, kind) {
 			return nil

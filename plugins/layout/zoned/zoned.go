@@ -58,25 +58,22 @@ func tableType(columns []column) dtype.DType {
 }
 
 type zoned struct {
+	*schema
 	data, table *layout.Node
-	stride      int
-	columns     []column
 	zones       array.Lazy[*layout.Zones]
 }
 
-func opener(parse func(metadata []byte, dt dtype.DType) (stride int, columns []column, err error)) layout.OpenFunc {
+func opener(parse parseFunc) layout.OpenFunc {
+	known := &schemas{parse: parse}
 	return func(n *layout.Node) (_ layout.Layout, err error) {
 		if err := n.Expect(2, 0); err != nil {
 			return nil, err
 		}
-		l := new(zoned)
-		if l.stride, l.columns, err = parse(n.Stored.Metadata, n.DType); err != nil {
-			l.stride, l.columns = 0, nil
-		}
+		l := &zoned{schema: known.of(n.Stored.Metadata, n.DType)}
 		if l.data, err = n.OpenSame(0, "data", 0, n.Len()); err != nil {
 			return nil, err
 		}
-		l.table, err = n.OpenAside(1, "zones", layout.Index, tableType(l.columns))
+		l.table, err = n.OpenAside(1, "zones", layout.Index, l.tableType)
 		return l, err
 	}
 }
