@@ -174,6 +174,7 @@ cross:
 	for target in windows/amd64 darwin/arm64 linux/386; do \
 		GOOS=$${target%/*} GOARCH=$${target#*/} CGO_ENABLED=0 go build -gcflags='all=-N -l -dwarf=false' $(CORE) || exit; \
 	done
+	GOOS=wasip1 GOARCH=wasm go build -gcflags='all=-N -l -dwarf=false' ./plugins/wasm/guest
 
 # What is too slow for CI.
 release-check:
