@@ -155,18 +155,32 @@ func (u *Union) expectedMembers(ctx context.Context) array.Rows {
 
 func (q *query) numbersRows() bool { return q.ranged || q.taking || q.positions }
 
-// passing returns the members whose constants pass those parts of a filter that concern nothing else.
+// Needed returns which of some files, whose Constants are given, the scan of an [OpenAsNeeded] among the
+// options has to read. It lets those of other formats be passed over as the parts of a [Union] are.
+func Needed(ctx context.Context, constants []scalar.Scalar, opts ...Option) array.Rows {
+	c := newConfig(opts)
+	if q := newQuery(unknownRows, c.expected); !q.numbersRows() {
+		return c.passingConstants(ctx, constants, q.where)
+	}
+	return array.Range(0, len(constants))
+}
+
 func (u *Union) passing(ctx context.Context, where []expr.Expr) array.Rows {
-	rows, dt := u.all(), u.members[0].Constants.DType()
-	if dt.Kind() != dtype.KindStruct || len(where) == 0 {
+	constants := make([]scalar.Scalar, len(u.members))
+	for i := range constants {
+		constants[i] = u.members[i].Constants
+	}
+	return u.passingConstants(ctx, constants, where)
+}
+
+// passingConstants returns the files whose constants pass those parts of a filter that concern nothing else.
+func (c *config) passingConstants(ctx context.Context, values []scalar.Scalar, where []expr.Expr) array.Rows {
+	rows := array.Range(0, len(values))
+	if len(values) == 0 || values[0].DType().Kind() != dtype.KindStruct || len(where) == 0 {
 		return rows
 	}
-	x := array.NewExec(ctx, u.limits)
+	dt, x := values[0].DType(), array.NewExec(ctx, c.limits)
 	defer x.Release()
-	values := make([]scalar.Scalar, len(u.members))
-	for i := range values {
-		values[i] = u.members[i].Constants
-	}
 	constants, err := builder.FromScalars(x, dt, values...)
 	if err != nil {
 		return rows
@@ -174,7 +188,7 @@ func (u *Union) passing(ctx context.Context, where []expr.Expr) array.Rows {
 	// Any mistake is left for the scan, which knows the other columns.
 	for _, term := range expr.And(where...).Conjuncts() {
 		_ = safely.Do(func() error {
-			filter, err := expr.BindWith(term, dt, u.registry)
+			filter, err := expr.BindWith(term, dt, c.registry)
 			if err != nil {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/internal/support/safely"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"
@@ -53,6 +54,7 @@ func (op *opener) all(ctx context.Context) (*Input, error) {
 	if len(op.Cast) == 0 && !slices.ContainsFunc(op.files, needsStream) {
 		return op.union(ctx)
 	}
+	op.dropUnneeded(ctx)
 	inputs, err := op.together(ctx)
 	if err != nil {
 		return nil, err
@@ -83,6 +85,22 @@ func (op *opener) all(ctx context.Context) (*Input, error) {
 	}
 	in := &Input{options: op.Options, dt: stream.DType(), scanner: stream, metadata: metadata, secret: secret}
 	return in, in.checkCast()
+}
+
+// dropUnneeded leaves out the files that their folders' names rule out. If that is all, one stays for its columns.
+func (op *opener) dropUnneeded(ctx context.Context) {
+	constants := make([]scalar.Scalar, len(op.files))
+	for i, s := range op.files {
+		constants[i] = s.Constants
+	}
+	var needed []*sourceBytes
+	for i := range reader.Needed(ctx, constants, op.readerOptions()...).All() {
+		needed = append(needed, op.files[i])
+	}
+	if len(needed) == 0 {
+		needed = op.files[:1]
+	}
+	op.files = needed
 }
 
 func (op *opener) union(ctx context.Context) (*Input, error) {

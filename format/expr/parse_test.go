@@ -82,19 +82,21 @@ func TestFilters(t *testing.T) {
 func TestMistakesSayWhereAndWhat(t *testing.T) {
 	a := table(t)
 	for text, want := range map[string][]string{
-		"small >":                {"position 8"},
-		"é = 'x":                 {"position 5"},
-		"small = 1 small":        {"position 11"},
-		"(small = 1":             {"position 11"},
-		"smal = 1":               {`"smal"`, `"small"`},
-		"trip.form = 'x'":        {`"form"`, `"from"`},
-		"name > 5":               {"name", "utf8"},
-		"at > 5":                 {"at", "timestamp", "i64"},
-		"small LIKE 'x'":         {"small", "u8"},
-		"small = name":           {"u8", "utf8"},
-		`name = "it"`:            {"single quotes", "'it'"},
-		"at = DATE '2024-02-30'": {"2024-02-30"},
-		"ext_storage(x) = 1":     {"f64"},
+		"small >":                     {"position 8"},
+		"é = 'x":                      {"position 5"},
+		"small = 1 small":             {"position 11"},
+		"(small = 1":                  {"position 11"},
+		"smal = 1":                    {`"smal"`, `"small"`},
+		"trip.form = 'x'":             {`"form"`, `"from"`},
+		"name > 5":                    {"name", "utf8"},
+		"at > 5":                      {"at", "timestamp", "i64"},
+		"small LIKE 'x'":              {"small", "u8"},
+		"small = name":                {"u8", "utf8"},
+		`name = "it"`:                 {"single quotes", "'it'"},
+		"at = DATE '2024-02-30'":      {"2024-02-30"},
+		"extract(YEAR FROM at) = 1":   {"write year("},
+		"CASE WHEN ok THEN 1 END = 1": {"no CASE"},
+		"ext_storage(x) = 1":          {"f64"},
 	} {
 		e, err := expr.Parse(text)
 		if err == nil {

@@ -80,9 +80,15 @@ func (p *parser) primary() any {
 		return p.keywordLiteral(strings.ToUpper(word))
 	case p.token.is("("):
 		return nest(p, func() any { return p.call(strings.ToLower(word)) })
+	case strings.EqualFold(word, "INTERVAL") && p.token.kind == tokenNumber:
+		count := p.advance().text
+		return Literal{"INTERVAL", count + " " + p.name("a unit, such as DAY")}
+	case strings.EqualFold(word, "CASE") && p.token.is("WHEN"):
+		p.fail(format.Invalidf("there is no CASE; a test is a value too, as in sum(n > 0)"))
 	default:
 		return Col(word)
 	}
+	return nil
 }
 
 func (p *parser) number(sign string) any {
@@ -121,6 +127,8 @@ func (p *parser) call(name string) (operand any) {
 		from := p.expression()
 		p.expect("AS")
 		operand = Call(name, from, p.typeName())
+	case name == "extract" && second.is("FROM"):
+		p.fail(format.Invalidf("write %.20s(...) in place of extract", strings.ToLower(first.text)))
 	case name == countName && first.is("*"):
 		p.token, operand = second, Call(name)
 	case name == countName && first.is("DISTINCT") && !second.is(")") && !second.is("."):

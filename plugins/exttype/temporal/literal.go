@@ -3,6 +3,7 @@ package temporal
 import (
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 
 // Literal reads a filter's literal as a *big.Rat count of the type's unit, which may
 // be fractional or out of range. DATE and TIMESTAMP suit dates and timestamps, TIME
-// suits times, and INTERVAL, in the syntax of [time.ParseDuration], suits durations.
+// suits times, and INTERVAL, in the syntax of [time.ParseDuration] or as "1 day 2 hours", suits durations.
 // A TIMESTAMP is in UTC unless it gives an offset.
 func (t Type) Literal(keyword, text string) (any, error) {
 	var parse func(string) (*big.Rat, bool)
@@ -94,7 +95,30 @@ func parseOffset(text string) (int, bool) {
 	return 0, false
 }
 
+// spelledUnits are those of SQL that have one length.
+var spelledUnits = map[string]time.Duration{
+	"microsecond": time.Microsecond, "millisecond": time.Millisecond, "second": time.Second,
+	"minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour, "week": 7 * 24 * time.Hour,
+}
+
+// parseSpelledInterval reads counts, each followed by its unit.
+func parseSpelledInterval(words []string) (*big.Rat, bool) {
+	total := new(big.Rat)
+	for pair := range slices.Chunk(words, 2) {
+		count, err := scalar.ParseNumber(pair[0])
+		unit, known := spelledUnits[strings.TrimSuffix(strings.ToLower(pair[len(pair)-1]), "s")]
+		if err != nil || !known {
+			return nil, false
+		}
+		total.Add(total, count.Mul(count, big.NewRat(int64(unit), int64(time.Second))))
+	}
+	return total, true
+}
+
 func parseInterval(text string) (*big.Rat, bool) {
+	if words := strings.Fields(text); len(words) > 1 {
+		return parseSpelledInterval(words)
+	}
 	rest, negative := strings.CutPrefix(text, "-")
 	if !negative {
 		rest = strings.TrimPrefix(rest, "+")

@@ -172,6 +172,9 @@ func TestLiterals(t *testing.T) {
 		{localS, "TIMESTAMP", "2024-01-01 25:00:00", ""},
 		{localS, "TIMESTAMP", "2024-01-01 01:00:00+1:2:3", ""},
 		{lengthS, "INTERVAL", "90", ""},
+		{lengthS, "INTERVAL", "2 Days -1.5 minutes", "172710"},
+		{lengthS, "INTERVAL", "1 month", ""},
+		{lengthS, "INTERVAL", "1 day 2", ""},
 		{clockS, "DATE", "1970-01-01", ""},
 		{localS, "INTERVAL", "1s", ""},
 	} {
