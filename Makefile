@@ -159,6 +159,7 @@ build/bench/installed: compat/bench/requirements.txt
 
 bench: build build/bench/installed
 	build/bench/python/bin/python compat/bench/race.py
+	build/bench/python/bin/python compat/bench/lookups.py
 	build/bench/python/bin/python compat/bench/group_and_sort.py
 	build/bench/python/bin/python compat/bench/conversions.py
 	cd compat/bench && go test -run '^$$' -bench .

@@ -48,6 +48,11 @@ def value(table: str, column: str) -> pa.Scalar:
     return values[len(values) // 2]
 
 
+def hundred_rows(table: str) -> tuple[int, ...]:
+    """Return the same 100 random positions each time."""
+    return tuple(sorted(random.Random(1).sample(range(pq.read_metadata(parquet(table)).num_rows), 100)))  # noqa: S311
+
+
 def _q6() -> ve.Expr:
     def money(text: str) -> ve.Expr:
         return ve.literal(vx.decimal(precision=15, scale=2), Decimal(text))
@@ -71,7 +76,8 @@ def _above(table: str, column: str, bound: float, *outputs: str) -> Scan:
 
 
 def _filters() -> Iterator[Scan]:
-    q6 = "l_shipdate >= DATE '1994-01-01' AND l_shipdate < DATE '1995-01-01' AND l_discount BETWEEN 0.05 AND 0.07 AND l_quantity < 24"
+    q6 = "l_shipdate >= DATE '1994-01-01' AND l_shipdate < DATE '1995-01-01'"
+    q6 += " AND l_discount BETWEEN 0.05 AND 0.07 AND l_quantity < 24"
     yield Scan("lineitem", "TPC-H Q6", ("l_extendedprice", "l_discount"), q6, _q6)
     yield _equals("lineitem", "l_orderkey", 3000001)
     yield _like("lineitem", "l_comment", "%special%", "l_orderkey")
@@ -95,7 +101,7 @@ def all_cases() -> list[Scan | Write]:
     filters = list(_filters())
     for table in TABLES:
         rows = pq.read_metadata(parquet(table)).num_rows
-        hundred = tuple(sorted(random.Random(1).sample(range(rows), 100)))  # noqa: S311
-        cases += [Write(table), Scan(table, "scan"), Scan(table, "take 1", take=(rows // 2,)), Scan(table, "take 100", take=hundred)]
+        takes = Scan(table, "take 1", take=(rows // 2,)), Scan(table, "take 100", take=hundred_rows(table))
+        cases += [Write(table), Scan(table, "scan"), *takes]
         cases += [case for case in filters if case.table == table]
     return cases

@@ -71,7 +71,7 @@ def main() -> None:
     print("| Table | Case | Reference, ms | Ours, ms | Times faster | With `Recycle`, ms | Times faster |")
     print("|---|---|--:|--:|--:|--:|--:|")
     default, recycled = defaultdict(list), defaultdict(list)
-    peer = [sys.executable, Path(__file__).with_name("peer.py")]
+    peer = [sys.executable, str(Path(__file__).with_name("peer.py"))]
     with subprocess.Popen(peer, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=os.environ | ALLOCATOR) as process:
         if process.stdin is None or process.stdout is None:
             raise BrokenPipeError

@@ -20,7 +20,9 @@ def make_table() -> pa.Table:
     """Return rows with a dictionary of over 65,536 entries, and segments long enough for block checksums."""
     rng, rows = np.random.default_rng(1), 250_000
     urls = pa.array([f"https://example.com/{n:x}" for n in rng.integers(2**40, size=70_000)])
-    return pa.table({"id": np.arange(rows), "key": rng.integers(2**62, size=rows), "url": urls.take(rng.integers(len(urls), size=rows))})
+    return pa.table(
+        {"id": np.arange(rows), "key": rng.integers(2**62, size=rows), "url": urls.take(rng.integers(len(urls), size=rows))}
+    )
 
 
 def check_release(release: Release, scratch: Path) -> Iterator[str]:

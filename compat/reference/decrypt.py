@@ -54,7 +54,9 @@ def check_test_vector() -> Iterator[str]:
 
     rows = 3
     flat = _bytes(b"vortex.flat") + _count(rows) + _bytes(b"") + _count(1) + _count(0)
-    binding = _bytes(b"example") + _count(1) + _bytes(b"pin") + _bytes(v["dtype"]) + _count(rows) + _count(1) + flat + _count(handle)
+    binding = (
+        _bytes(b"example") + _count(1) + _bytes(b"pin") + _bytes(v["dtype"]) + _count(rows) + _count(1) + flat + _count(handle)
+    )
     data_key.decrypt(struct.pack("<III", 1, 0, 0), header[5], binding)
 
     plain = data_key.decrypt(struct.pack("<III", 0, handle, 0), v["segment"], b"\x01")

@@ -71,6 +71,9 @@ func decodedScalar(x *Exec, a Array, i int) (scalar.Scalar, error) {
 	case *List:
 		return listScalar(x, dt, a.elements, int(a.offsets[i]), int(a.sizes[i]))
 	case *FixedSizeList:
+		if elements, ok := a.elements.(*Primitive); ok && dt.Elem().Equal(dtype.U8.DType()) && dt.ListSize() <= scalarSize {
+			return scalar.FixedBytes(dt, elements.data[i*dt.ListSize():][:dt.ListSize()])
+		}
 		return listScalar(x, dt, a.elements, i*dt.ListSize(), dt.ListSize())
 	case *Wrapper:
 		storage, err := decodedScalar(x, a.storage, i)

@@ -60,7 +60,7 @@ func CompareStorage(a, b Scalar) int {
 	case a.dt.IsFloat():
 		x, y := a.Float(), b.Float()
 		return cmp.Or(cmp.Compare(rank(math.IsNaN(x)), rank(math.IsNaN(y))), cmp.Compare(x, y))
-	case a.dt.IsBytes():
+	case a.dt.IsBytes() || isPacked(a.dt):
 		return strings.Compare(a.data, b.data)
 	case a.dt.Width() > 0 || a.dt.Kind() == dtype.KindBool:
 		return a.word.Cmp(b.word)

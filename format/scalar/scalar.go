@@ -46,6 +46,7 @@ func Zero(dt dtype.DType) Scalar {
 		s.dt = dt
 	case dt.Kind() == dtype.KindFixedSizeList:
 		s.items = slices.Repeat([]Scalar{member(dt.Elem())}, dt.ListSize())
+		s = s.packed()
 	default:
 		for _, f := range dt.Fields() {
 			s.items = append(s.items, member(f.DType))
@@ -150,7 +151,7 @@ func Composite(dt dtype.DType, items ...Scalar) (Scalar, error) {
 			return Scalar{}, err
 		}
 	}
-	return s, nil
+	return s.packed(), nil
 }
 
 // Checker is an extension type that admits only some values of its storage.
@@ -229,7 +230,12 @@ func (s Scalar) Float() float64 {
 func (s Scalar) Text() string { return s.data }
 
 // Items returns a struct's fields, a list's elements or a map's entries. Do not modify the slice.
-func (s Scalar) Items() []Scalar { return s.items }
+func (s Scalar) Items() []Scalar {
+	if s.data != "" && !s.dt.Storage().IsBytes() {
+		return byteItems(s.data)
+	}
+	return s.items
+}
 
 // AppendFixed appends a primitive or decimal as its canonical array stores it. A null gives zeros.
 func (s Scalar) AppendFixed(dst []byte) []byte { return s.word.AppendBytes(dst, s.dt.Width()) }

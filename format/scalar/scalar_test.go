@@ -70,3 +70,20 @@ func TestHashAgreesWithIdentical(t *testing.T) {
 		assert.Equal(t, a.Hash(seed), Must(a.As(dt.AsNullable())).Hash(seed))
 	})
 }
+
+func TestFixedBytesAreTheListsOfTheirItems(t *testing.T) {
+	for _, size := range []int{0, 3, 64, 65} {
+		dt, data, items := dtype.FixedSizeList(dtype.U8.DType(), uint32(size)), make([]byte, size), make([]scalar.Scalar, size)
+		for i := range data {
+			data[i], items[i] = byte(200-i), scalar.Of(byte(200-i))
+		}
+		value := Must(scalar.FixedBytes(dt, data))
+		assert.True(t, value.Identical(Must(scalar.Composite(dt, items...))))
+		assert.ElementsMatch(t, items, value.Items())
+		assert.Equal(t, min(size, 1), Must(scalar.Compare(value, scalar.Zero(dt))))
+		assert.True(t, scalar.Zero(dt).Identical(Must(scalar.FixedBytes(dt, make([]byte, size)))))
+		_, err := scalar.FixedBytes(dt, append(data, 1))
+		require.ErrorIs(t, err, format.ErrInvalid)
+	}
+	assert.Equal(t, "[1, 255]", Must(scalar.FixedBytes(dtype.FixedSizeList(dtype.U8.DType(), 2), []byte{1, 255})).String())
+}

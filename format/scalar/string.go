@@ -43,6 +43,7 @@ func (s Scalar) String() string {
 	case dtype.KindStruct:
 		return s.join("{", "}", func(i int) string { return s.dt.Fields()[i].Name + ": " + s.items[i].String() })
 	case dtype.KindList, dtype.KindFixedSizeList:
+		s.items = s.Items()
 		return s.join("[", "]", func(i int) string { return s.items[i].String() })
 	case dtype.KindMap:
 		return s.join("{", "}", func(i int) string { return s.items[i].items[0].String() + ": " + s.items[i].items[1].String() })

@@ -1,5 +1,5 @@
-// Package poison, when imported by a test, has recycled memory overwritten for the whole
-// run. A run of benchmarks is left alone.
+// Package poison has recycled memory overwritten for the whole run of a test that imports
+// it. A run of benchmarks is left alone.
 package poison
 
 import (

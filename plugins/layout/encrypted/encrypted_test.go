@@ -129,7 +129,8 @@ func TestEachFlippedBitIsDamageEvenWithoutChecksums(t *testing.T) {
 	file := twoColumns(t)
 	f := Open(t, file)
 	header := f.Layout().Children[0].Stored.Metadata
-	spans := append(container.SourceOf(f).Segments, container.Span{Offset: int64(bytes.Index(file, header)), Length: len(header)})
+	spans := []container.Span{{Offset: int64(bytes.Index(file, header)), Length: len(header)}}
+	spans = append(spans, container.SourceOf(f).Segments...)
 	for _, span := range spans {
 		for at := span.Offset; at < span.End(); at += 1 + int64(span.Length/150) {
 			file[at] ^= 1 << (at % 8)

@@ -1,6 +1,7 @@
 package list_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -18,7 +19,7 @@ import (
 
 func TestConformance(t *testing.T) {
 	p := stages.Unfrozen()
-	p.LayoutReaders = append(list.Plugin().LayoutReaders, indexed.Plugin().LayoutReaders...)
+	p.LayoutReaders = slices.Concat(list.Plugin().LayoutReaders, indexed.Plugin().LayoutReaders)
 	report, err := plugintest.Check(t.Context(), p, plugintest.Options{})
 	require.NoError(t, err)
 	assert.Empty(t, report.Unread)
