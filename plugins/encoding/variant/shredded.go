@@ -6,6 +6,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
+	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/format/wire"
@@ -19,6 +20,27 @@ type shredded struct {
 	rest, typed array.Array
 	// wrapped says that fields and elements are structs of value and typed_value.
 	wrapped bool
+}
+
+// Unshred returns the variants in a struct of metadata, typed_value and perhaps value, as Parquet shreds them.
+func Unshred(x *array.Exec, s *array.Struct) (array.Array, error) {
+	metadata, err := s.Field("metadata")
+	if err != nil {
+		return nil, err
+	}
+	typed, err := s.Field("typed_value")
+	if err != nil {
+		return nil, err
+	}
+	base := array.NewBase(dtype.Variant().WithNullable(s.DType().Nullable()), s.Len())
+	rest := &parquet{Base: base, valid: s.Validity().AsArray()}
+	if rest.metadata, err = compute.FillNull(x, metadata, scalar.Binary(nil)); err != nil {
+		return nil, err
+	}
+	if values, err := s.Field("value"); err == nil {
+		rest.values = values
+	}
+	return &shredded{base, rest, typed, true}, nil
 }
 
 // readShredded reads the last child as the typed one.

@@ -9,8 +9,10 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	arrowarray "github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/extensions"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet/variant"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -87,6 +89,18 @@ func TestOtherArrowTypesOfADType(t *testing.T) {
 			RequireSame(t, Must(arrowconv.Import(Exec(t), column, dt)), Must(ReadValues(Exec(t), stream, dt)))
 		})
 	}
+}
+
+func TestShreddedVariantsAreMadeWhole(t *testing.T) {
+	shredded := extensions.NewShreddedVariantType(arrow.StructOf(arrow.Field{Name: "n", Type: arrow.PrimitiveTypes.Int64}))
+	b := extensions.NewVariantBuilder(memory.DefaultAllocator, shredded)
+	for _, text := range []string{`{"n": 5000000000, "s": "a"}`, `{"n": "other"}`, `[1]`} {
+		b.Append(Must(variant.ParseJSON(text, false)))
+	}
+	b.AppendNull()
+	stream := streamOf(t, arrow.Field{Type: shredded, Nullable: true}, []arrow.Array{b.NewArray()})
+	got := Must(ReadValues(Exec(t), stream, dtype.Variant().AsNullable()))
+	assert.Equal(t, []string{`{"n":5000000000,"s":"a"}`, `{"n":"other"}`, `[1]`, "null"}, Strings(t, got))
 }
 
 func TestBatchesAreJoinedUnlessCompressed(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/plugins/encoding/variant"
+	"github.com/vortex/vortex/plugins/exttype/temporal"
 	"github.com/vortex/vortex/plugins/internal/columns"
 	"github.com/vortex/vortex/plugins/internal/deliver"
 	"github.com/vortex/vortex/registry"
@@ -147,6 +149,10 @@ func (b *batchReader) runs(c *columns.Column, f *field, dt dtype.DType) {
 }
 
 func (b *batchReader) fields(c *columns.Column, f *field, dt dtype.DType, isVariant bool) {
+	if isVariant && slices.ContainsFunc(f.children, func(child field) bool { return child.name == "typed_value" }) {
+		b.fail(b.unshred(c, f))
+		return
+	}
 	if !b.require(dt.Kind() == dtype.KindStruct && len(dt.Fields()) == len(f.children), f, dt) {
 		return
 	}
@@ -156,6 +162,31 @@ func (b *batchReader) fields(c *columns.Column, f *field, dt dtype.DType, isVari
 	if isVariant && f.children[0].name == "value" {
 		slices.Reverse(c.Children)
 	}
+}
+
+// unshred reads the children of a shredded variant, and makes c the column of its whole values.
+func (b *batchReader) unshred(c *columns.Column, f *field) error {
+	times, err := registry.New(temporal.Plugin())
+	if err != nil {
+		return err
+	}
+	dt, err := f.plainType(times)
+	if err != nil {
+		return err
+	}
+	if b.fields(c, f, dt, false); b.err != nil {
+		return b.err
+	}
+	parts, err := columns.Assemble(b.x, *c, dt.AsNullable())
+	if err != nil {
+		return err
+	}
+	whole, err := variant.Unshred(b.x, parts.(*array.Struct))
+	if err != nil {
+		return err
+	}
+	*c, err = columns.Flatten(b.x, whole, columns.Style{})
+	return err
 }
 
 func (f *field) offsetWidth() int {
