@@ -2,6 +2,7 @@ package reader
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -21,6 +22,8 @@ type Batch struct {
 	x *array.Exec
 	// rows are the positions of a batch that is in the order of the file.
 	rows array.Rows
+	// released, if set, tells the scan that its caller releases batches.
+	released *atomic.Bool
 }
 
 // Len returns the number of rows.
@@ -57,6 +60,9 @@ func (b *Batch) Exec() *array.Exec { return b.x }
 // Release recycles the batch's memory, so that a scan allocates almost nothing. It is
 // optional. Call it only if no part of the batch, not even a string's bytes, is still in use.
 func (b *Batch) Release() {
+	if b.released != nil {
+		b.released.Store(true)
+	}
 	if b.x != nil {
 		b.x.Release()
 		*b = Batch{}

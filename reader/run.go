@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"math"
+	"sync/atomic"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -56,7 +57,13 @@ func (f *File) extent() int64                          { return f.NumRows() }
 func (f *File) numRows(context.Context) (int64, error) { return f.NumRows(), nil }
 
 func (p *plan) yieldAll(from origin, yield func(*Batch, error) bool) {
-	out := output{query: &p.query, yield: yield}
+	g := garbage{released: new(atomic.Bool)}
+	out := output{query: &p.query, yield: func(b *Batch, err error) bool {
+		if b != nil {
+			g.prepare(b, p.finish == nil)
+		}
+		return yield(b, err)
+	}}
 	out.end(p.run(from, &out))
 }
 

@@ -62,6 +62,8 @@ func Scan(ctx context.Context, file reader.Table, options ...ScanOption) (arrowa
 			out, _ := batch.Value.(exported)
 			if out.lease != nil {
 				out.lease.OnEnd(batch.Release)
+			} else {
+				batch.Exec().ReleaseExcept(buffersOf(out.records))
 			}
 			for _, record := range out.records {
 				if !yield(record, nil) {
@@ -70,6 +72,29 @@ func Scan(ctx context.Context, file reader.Table, options ...ScanOption) (arrowa
 			}
 		}
 	}), nil
+}
+
+func buffersOf(records []arrow.RecordBatch) (buffers [][]byte) {
+	var add func(data arrow.ArrayData)
+	add = func(data arrow.ArrayData) {
+		for _, b := range data.Buffers() {
+			if b != nil {
+				buffers = append(buffers, b.Buf())
+			}
+		}
+		for _, child := range data.Children() {
+			add(child)
+		}
+		if arrowconv.StorageOf(data.DataType()).ID() == arrow.DICTIONARY {
+			add(data.Dictionary())
+		}
+	}
+	for _, record := range records {
+		for _, column := range record.Columns() {
+			add(column.Data())
+		}
+	}
+	return buffers
 }
 
 func (s *scan) findSchema(ctx context.Context, file reader.Table, dt dtype.DType) (err error) {
