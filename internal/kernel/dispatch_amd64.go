@@ -110,6 +110,8 @@ func gatherVector(dst, values []byte, width int, codes []byte, codeWidth int) in
 			return gatherPermuteAVX512(dst, &table, len(values)/width, width, codes, codeWidth)
 		case width == 1:
 			return gatherShuffleAVX2(dst, &table, len(values), codes, codeWidth)
+		case (width == 4 || width == 8) && len(values) <= 8*width:
+			return gatherFewAVX2(dst, &table, len(values)/width, width, codes, codeWidth)
 		}
 	}
 	return gatherAVX2(dst, values, width, codes, codeWidth)

@@ -15,7 +15,7 @@ func TestGather(t *testing.T) {
 			dst := t.noise(t.n * w)
 			for _, cw := range intWidths {
 				// Tables of up to 256 bytes take another path.
-				for _, size := range []int{1 + t.IntN(256/w), 256 / w, 256/w + 1 + t.IntN(300)} {
+				for _, size := range []int{1 + t.IntN(8), 1 + t.IntN(256/w), 256 / w, 256/w + 1 + t.IntN(300)} {
 					values, codes := t.noise(size*w), t.codes(cw, size)
 					want := make([]byte, 0, t.n*w)
 					for i := range t.n {

@@ -52,6 +52,12 @@ func gatherAVX2(dst []byte, values []byte, width int, codes []byte, codeWidth in
 //go:noescape
 func gatherShuffleAVX2(dst []byte, values *[256]byte, count int, codes []byte, codeWidth int) int
 
+// gatherFewAVX2 keeps up to 8 values of 4 or 8 bytes in registers, for codes of width 1 or 2.
+// It returns how many elements it did, stopping short of a bad code.
+//
+//go:noescape
+func gatherFewAVX2(dst []byte, values *[256]byte, count int, width int, codes []byte, codeWidth int) int
+
 // gatherPermuteAVX512 keeps values of up to 8 bytes in registers, for codes of width 1 or 2.
 // It returns how many elements it did, stopping short of a bad code.
 //

@@ -3780,6 +3780,131 @@ done_1:
 	VZEROUPPER
 	RET
 
+// func gatherFewAVX2(dst []byte, values *[256]byte, count int, width int, codes []byte, codeWidth int) int
+// Requires: AVX, AVX2
+TEXT ·gatherFewAVX2(SB), NOSPLIT, $0-88
+	XORL         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         values+24(FP), DX
+	MOVQ         codes_base+48(FP), BX
+	VMOVDQU      (DX), Y0
+	VMOVDQU      32(DX), Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	MOVQ         count+32(FP), DX
+	LEAQ         -1(DX), DX
+	VMOVQ        DX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         codeWidth+72(FP), DX
+	CMPQ         DX, $0x01
+	JNE          other_3
+	MOVQ         width+40(FP), DX
+	CMPQ         DX, $0x04
+	JNE          other_5
+	MOVQ         codes_len+56(FP), DX
+	LEAQ         -8(DX), DX
+	JMP          test_7
+	PCALIGN $0x20
+
+loop_6:
+	VPMOVZXBD (BX)(AX*1), Y1
+	VPCMPGTD  Y3, Y1, Y2
+	VPTEST    Y2, Y2
+	JNZ       done_1
+	VPERMD    Y0, Y1, Y1
+	VMOVDQU   Y1, (CX)(AX*4)
+	ADDQ      $0x00000008, AX
+
+test_7:
+	CMPQ AX, DX
+	JLE  loop_6
+	JMP  end_4
+
+other_5:
+	MOVQ codes_len+56(FP), DX
+	LEAQ -8(DX), DX
+	JMP  test_9
+	PCALIGN $0x20
+
+loop_8:
+	VPMOVZXBD  (BX)(AX*1), Y0
+	VPCMPGTD   Y3, Y0, Y4
+	VPTEST     Y4, Y4
+	JNZ        done_1
+	VPERMQ     $0xd8, Y0, Y0
+	VPERMD     Y2, Y0, Y4
+	VPERMD     Y1, Y0, Y0
+	VPUNPCKLDQ Y0, Y4, Y5
+	VMOVDQU    Y5, (CX)(AX*8)
+	VPUNPCKHDQ Y0, Y4, Y0
+	VMOVDQU    Y0, 32(CX)(AX*8)
+	ADDQ       $0x00000008, AX
+
+test_9:
+	CMPQ AX, DX
+	JLE  loop_8
+
+end_4:
+	JMP end_2
+
+other_3:
+	MOVQ width+40(FP), DX
+	CMPQ DX, $0x04
+	JNE  other_11
+	MOVQ codes_len+56(FP), DX
+	SHRQ $0x01, DX
+	LEAQ -8(DX), DX
+	JMP  test_13
+	PCALIGN $0x20
+
+loop_12:
+	VPMOVZXWD (BX)(AX*2), Y1
+	VPCMPGTD  Y3, Y1, Y2
+	VPTEST    Y2, Y2
+	JNZ       done_1
+	VPERMD    Y0, Y1, Y1
+	VMOVDQU   Y1, (CX)(AX*4)
+	ADDQ      $0x00000008, AX
+
+test_13:
+	CMPQ AX, DX
+	JLE  loop_12
+	JMP  end_10
+
+other_11:
+	MOVQ codes_len+56(FP), DX
+	SHRQ $0x01, DX
+	LEAQ -8(DX), DX
+	JMP  test_15
+	PCALIGN $0x20
+
+loop_14:
+	VPMOVZXWD  (BX)(AX*2), Y0
+	VPCMPGTD   Y3, Y0, Y4
+	VPTEST     Y4, Y4
+	JNZ        done_1
+	VPERMQ     $0xd8, Y0, Y0
+	VPERMD     Y2, Y0, Y4
+	VPERMD     Y1, Y0, Y0
+	VPUNPCKLDQ Y0, Y4, Y5
+	VMOVDQU    Y5, (CX)(AX*8)
+	VPUNPCKHDQ Y0, Y4, Y0
+	VMOVDQU    Y0, 32(CX)(AX*8)
+	ADDQ       $0x00000008, AX
+
+test_15:
+	CMPQ AX, DX
+	JLE  loop_14
+
+end_10:
+end_2:
+done_1:
+	MOVQ AX, ret+80(FP)
+	VZEROUPPER
+	RET
+
 // func gatherPermuteAVX512(dst []byte, values *[256]byte, count int, width int, codes []byte, codeWidth int) int
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
 TEXT ·gatherPermuteAVX512(SB), NOSPLIT, $0-88

@@ -85,6 +85,36 @@ func gatherShuffle() {
 	finish(i)
 }
 
+func gatherFew() {
+	routine("gatherFewAVX2", "(dst []byte, values *[256]byte, count, width int, codes []byte, codeWidth int) int",
+		"keeps up to 8 values of 4 or 8 bytes in registers, for codes of width 1 or 2.\n// "+gatherDoc)
+	v, i, dst, values, codes, done := avx2, zero(), base("dst"), arg("values"), base("codes"), label("done")
+	first, second := v.load(at(values, 0)), v.load(at(values, 32))
+	lows := v.do(VPERMQ, swapMiddle, v.do(VSHUFPS, evenDwords, second, first))
+	highs := v.do(VPERMQ, swapMiddle, v.do(VSHUFPS, oddDwords, second, first))
+	highest := v.splat(address(at(arg("count"), -1)), 4)
+	cases(arg("codeWidth"), []int{1, 2}, func(cw int) {
+		cases(arg("width"), []int{4, 8}, func(w int) {
+			loop(i, elements("codes", cw), 8, func() {
+				index := v.loadExtended(element(codes, i, cw), cw, 4, false)
+				bad := v.do(VPCMPGTD, highest, index)
+				VPTEST(bad, bad)
+				JNZ(done)
+				if w == 4 {
+					v.store(v.do(VPERMD, first, index), element(dst, i, w))
+					return
+				}
+				index = v.do(VPERMQ, swapMiddle, index)
+				low, high := v.do(VPERMD, lows, index), v.do(VPERMD, highs, index)
+				v.store(v.do(VPUNPCKLDQ, high, low), element(dst, i, w))
+				v.store(v.do(VPUNPCKHDQ, high, low), element(dst, i, w).Offset(32))
+			})
+		})
+	})
+	place(done)
+	finish(i)
+}
+
 func gatherPermute() {
 	routine("gatherPermuteAVX512", "(dst []byte, values *[256]byte, count, width int, codes []byte, codeWidth int) int",
 		"keeps values of up to 8 bytes in registers, for codes of width 1 or 2.\n// "+gatherDoc)

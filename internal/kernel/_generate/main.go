@@ -34,6 +34,7 @@ func kernels() {
 	narrow()
 	gather()
 	gatherShuffle()
+	gatherFew()
 	gatherPermute()
 	expandRuns()
 	countRepeats()

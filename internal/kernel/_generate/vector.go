@@ -54,6 +54,7 @@ const (
 const (
 	swapMiddle = U8(0b11_01_10_00) // VPERMQ: undoes the interleaving of in-lane packs
 	evenDwords = U8(0b10_00_10_00) // VSHUFPS
+	oddDwords  = U8(0b11_01_11_01) // VSHUFPS
 	lowHalves  = U8(0x20)          // VPERM2I128
 	highHalves = U8(0x31)          // VPERM2I128
 )

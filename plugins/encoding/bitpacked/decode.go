@@ -50,7 +50,7 @@ func (a *packed) fetch(rows array.Rows) ([]byte, error) {
 	})
 }
 
-// pick extracts the rows one by one.
+// pick extracts scattered rows.
 func (a *packed) pick(x *array.Exec, rows array.Rows, add uint64, dst []byte) error {
 	exceptions, _, err := a.patches.Load(x, rows, add)
 	if err != nil {
@@ -62,14 +62,31 @@ func (a *packed) pick(x *array.Exec, rows array.Rows, add uint64, dst []byte) er
 		return err
 	}
 	width, rest, positions := a.DType().Width(), dst, make([]int, 0, 128)
-	for row := range rows.All() {
-		positions = append(positions, a.offset+row)
-		if len(positions) == cap(positions) {
-			lanes.Pick(rest, blocks, width, a.bits, positions, add)
-			rest, positions = rest[len(positions)*width:], positions[:0]
+	flush := func() {
+		lanes.Pick(rest, blocks, width, a.bits, positions, add)
+		rest, positions = rest[len(positions)*width:], positions[:0]
+	}
+	var block []byte
+	for start, end := range rows.Shift(a.offset).Runs() {
+		// A long run, such as the elements of a list, is unpacked with its blocks.
+		for end-start > fewRows {
+			if flush(); block == nil {
+				if block, err = x.Alloc(lanes.BlockLen, width); err != nil {
+					return err
+				}
+			}
+			lanes.Unpack(block, blocks[start/lanes.BlockLen*lanes.BlockBytes(a.bits):], width, a.bits, add)
+			n := copy(rest[:(end-start)*width], block[start%lanes.BlockLen*width:])
+			rest, start = rest[n:], start+n/width
+		}
+		for ; start < end; start++ {
+			if positions = append(positions, start); len(positions) == cap(positions) {
+				flush()
+			}
 		}
 	}
-	lanes.Pick(rest, blocks, width, a.bits, positions, add)
+	flush()
+	x.Free(block)
 	exceptions.Apply(0, dst)
 	return nil
 }
