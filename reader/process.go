@@ -15,7 +15,7 @@ type readFunc func(x *array.Exec, path expr.Path, number int, rows array.Rows) (
 
 // batch makes the batch of those of rows that pass, in x, or nil if none does. Before it
 // reads the output it tells passed, if set, which those are.
-func (p *plan) batch(x *array.Exec, with crew, rows array.Rows, read readFunc, passed func(array.Rows)) (b *Batch, err error) {
+func (p *plan) batch(x *array.Exec, group workerGroup, rows array.Rows, read readFunc, passed func(array.Rows)) (b *Batch, err error) {
 	err = safely.Do(func() (err error) {
 		if p.filter != nil {
 			rows, err = p.filter.Eval(x, rows, func(column int, rows array.Rows) (array.Array, error) {
@@ -29,7 +29,7 @@ func (p *plan) batch(x *array.Exec, with crew, rows array.Rows, read readFunc, p
 			passed(rows)
 		}
 		b = &Batch{x: x, rows: rows}
-		if b.Array, err = p.readOutput(x, with, rows, read); err != nil {
+		if b.Array, err = p.readOutput(x, group, rows, read); err != nil {
 			return err
 		}
 		if err := p.complete(b); err != nil {
@@ -45,9 +45,9 @@ func (p *plan) batch(x *array.Exec, with crew, rows array.Rows, read readFunc, p
 	return b, nil
 }
 
-func (p *plan) readOutput(x *array.Exec, with crew, rows array.Rows, read readFunc) (array.Array, error) {
+func (p *plan) readOutput(x *array.Exec, group workerGroup, rows array.Rows, read readFunc) (array.Array, error) {
 	columns := make([]array.Array, len(p.paths))
-	err := with.each(x, len(columns), func(x *array.Exec, i int) (err error) {
+	err := group.each(x, len(columns), func(x *array.Exec, i int) (err error) {
 		path := p.paths[i]
 		if columns[i], err = read(x, path, i, rows); err != nil && len(path.Steps) > 0 {
 			return fmt.Errorf("column %q: %w", path.Name, err)

@@ -106,7 +106,7 @@ func (p *plan) scanArray(x, owner *array.Exec, a array.Array, start int, rows ar
 	process := func(rows array.Rows) (*Batch, error) {
 		x := x.Fork()
 		x.Hold(owner)
-		return p.batch(x, crew{}, rows, func(x *array.Exec, path expr.Path, _ int, rows array.Rows) (array.Array, error) {
+		return p.batch(x, workerGroup{}, rows, func(x *array.Exec, path expr.Path, _ int, rows array.Rows) (array.Array, error) {
 			return expr.Descend(x, array.Select(a, rows.Shift(-start)), path.Steps)
 		}, nil)
 	}

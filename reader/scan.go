@@ -147,11 +147,11 @@ func (s *scan) account() {
 
 // process makes the batch of some of a task's rows, or nil if none passes. Its memory counts towards budget, if set.
 func (s *scan) process(t *task, rows array.Rows, budget *array.Budget) (*Batch, error) {
-	var with crew
+	var group workerGroup
 	if budget != nil && rows.Len() == t.candidates.Len() {
-		with = crew{s.concurrency, budget}
+		group = workerGroup{s.concurrency, budget}
 	}
-	decodesEarly := with.workers > 1 && s.finish == nil && s.projection == nil
+	decodesEarly := group.workers > 1 && s.finish == nil && s.projection == nil
 	read := func(x *array.Exec, _ expr.Path, i int, rows array.Rows) (array.Array, error) {
 		src := s.access(t, rows)
 		a, err := s.columns[i].read(x, src, rows)
@@ -163,5 +163,5 @@ func (s *scan) process(t *task, rows array.Rows, budget *array.Budget) (*Batch, 
 	}
 	x := s.x.Fork()
 	x.Share(budget)
-	return s.batch(x, with, rows, read, func(passed array.Rows) { s.src.load(s.access(t, passed).wholeOf(t.outputs)) })
+	return s.batch(x, group, rows, read, func(passed array.Rows) { s.src.load(s.access(t, passed).wholeOf(t.outputs)) })
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/internal/codec/textrows"
 	"github.com/vortex/vortex/plugins/encoding/internal/text"
 )
 
@@ -76,6 +77,10 @@ func (d Deflater) Estimate(x *array.Exec, c text.Column) (int, error) {
 	total, start := int64(len(c.Data))+PrefixLen*int64(values), 0
 	if frames := max(int(total/int64(d.MaxBytes)), values/d.MaxValues); frames > 1 {
 		start = c.Len() / frames * (frames / 2)
+	}
+	if len(c.Data) > d.MaxBytes {
+		// Going by bytes does not miss one long value among short ones.
+		start = textrows.Find(c.Offsets, uint32(len(c.Data)/2))
 	}
 	raw, count, _ := d.next(scratch[:0], c, start)
 	if count == 0 {

@@ -27,14 +27,14 @@ func (p *plan) byField(root *layout.Node) *plan {
 	return &named
 }
 
-// crew is the workers of one batch, and the budget that their memory counts towards. The zero value is the caller alone.
-type crew struct {
+// workerGroup is the workers of one batch, and the budget that their memory counts towards. The zero value is the caller alone.
+type workerGroup struct {
 	workers int
 	budget  *array.Budget
 }
 
 // each calls work for the numbers below n, and returns the error of the lowest. What it makes lasts as long as x.
-func (c crew) each(x *array.Exec, n int, work func(x *array.Exec, i int) error) error {
+func (g workerGroup) each(x *array.Exec, n int, work func(x *array.Exec, i int) error) error {
 	var next atomic.Int64
 	errs := make([]error, n)
 	serve := func(x *array.Exec) {
@@ -45,9 +45,9 @@ func (c crew) each(x *array.Exec, n int, work func(x *array.Exec, i int) error) 
 		}
 	}
 	var helpers sync.WaitGroup
-	for range min(c.workers, n) - 1 {
+	for range min(g.workers, n) - 1 {
 		own := x.Fork()
-		own.Share(c.budget)
+		own.Share(g.budget)
 		x.Hold(own)
 		defer own.Release()
 		defer own.Share(nil)
