@@ -9,6 +9,8 @@ MODULES := $(shell find . -name go.mod -not -path './build/*' -not -path '*/test
 # Vetting is left to lint, since it takes half as long as compiling.
 GO_TEST := go test -vet=off
 REFERENCE := build/reference/0.97.0/bin/python
+# The commits of our earlier releases.
+RELEASED := 8fab78d
 KERNELS := ./internal/kernel/... ./internal/codec/fsst ./internal/codec/onpair ./internal/codec/pco
 # The library without the packages that link Arrow, gRPC or a cloud SDK, which take long to compile for another target.
 CORE := ./format/... ./registry ./plugins ./plugins/encoding/... ./plugins/layout/... ./reader ./writer $(KERNELS)
@@ -19,7 +21,7 @@ QEMU := $(or $(shell command -v qemu-aarch64),$(CURDIR)/build/qemu/usr/bin/qemu-
 export GOFLAGS := -gcflags=all=-dwarf=false -tags=disable_grpc_modules $(GOFLAGS)
 
 .PHONY: build demo test test-purego test-race test-beam integration tools api api-check lint
-.PHONY: compat compat-reference compat-arm64 compat-plugins fixtures bench fuzz dist generate generated-check cross release-check clean
+.PHONY: compat compat-reference compat-arm64 compat-plugins compat-released fixtures bench fuzz dist generate generated-check cross release-check clean
 
 build:
 	go build -o build/ ./cmd/...
@@ -92,7 +94,7 @@ lint: $(GOLANGCI) build/python/installed api-check
 	build/python/bin/ruff format --check .
 	build/python/bin/mypy
 
-compat: compat-reference compat-plugins compat-arm64
+compat: compat-reference compat-plugins compat-released compat-arm64
 
 compat-reference: build
 	python3 compat/reference/releases.py
@@ -148,6 +150,9 @@ compat-plugins: build build/vortex-plugin-xor-python build/vortex-plugin-semver-
 	printf 'name,version\na,1.10.0\nb,\nc,1.2.3\n' > build/versions.csv
 	build/vortex convert --force build/versions.csv build/versions.vortex --schema 'version:semver?' --plugin build/vortex-plugin-semver-python
 	build/vortex cat build/versions.vortex --format csv --plugin build/vortex-plugin-semver-python | cmp - build/versions.csv
+
+compat-released: build build/vortex-plugin-xor-python
+	for commit in $(RELEASED); do compat/released/check.sh $$commit || exit; done
 
 fixtures: build
 	python3 compat/reference/releases.py

@@ -130,7 +130,7 @@ func Example_replacedReader() {
 
 	fmt.Println(levelsOf(must(write(array.FromSlice([]uint64{7, 7, 7}))), r))
 	// Output:
-	// plugin logged: reader "vortex.constant" belongs to plugin canonical; Registry.Replace takes it over
+	// plugin logged: reader "vortex.constant" belongs to plugin canonical; Replace takes it over
 	// reading 3 rows of u64
 	// [7 7 7]
 }

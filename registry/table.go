@@ -41,7 +41,7 @@ func (t *table[K, V]) addAll(a *adder, what string, values []V, describe func(V)
 		case a.replace:
 			t.entries[i] = entry[V]{a.plugin, v}
 		default:
-			a.err = format.Invalidf("plugin %s: %s %q belongs to plugin %s; Registry.Replace takes it over", a.plugin, what, key, t.entries[i].plugin)
+			a.err = format.Invalidf("plugin %s: %s %q belongs to plugin %s; Replace takes it over", a.plugin, what, key, t.entries[i].plugin)
 		}
 	}
 }
