@@ -27,7 +27,7 @@ func (r *Registry) Function(name string) (expr.Function, error) {
 		return expr.Function{}, format.Invalidf("no function %.*q", longest, name)
 	}
 	nearest := slices.MinFunc(names, func(a, b string) int { return cmp.Compare(distance(name, a), distance(name, b)) })
-	if distance(name, nearest) <= 0.5 {
+	if distance(name, nearest) <= 1.0/3 {
 		return expr.Function{}, format.Invalidf("no function %q; did you mean %q?", name, nearest)
 	}
 	return expr.Function{}, format.Invalidf("no function %q; the nearest is %q, and plugins can add more", name, nearest)

@@ -1,7 +1,6 @@
 package function
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/big"
@@ -68,7 +67,7 @@ func conversionOf(from, to dtype.DType) conversion {
 	case from.IsFloat() && isNumber(to) && !to.IsFloat():
 		return roundFloats
 	case isNumber(from) && isNumber(to) && !to.IsFloat() && to.Scale() < from.Scale():
-		return roundDecimals
+		return toNearest.decimals
 	case isCalendar(from) && (isCalendar(to) || target.ID() == temporal.TimeID):
 		return convertInstants
 	}
@@ -118,34 +117,6 @@ func roundFloats(x *array.Exec, a array.Array, to dtype.DType) (array.Array, err
 		exact, _ := big.NewFloat(rounded[row]).Int(nil)
 		return exact, nil
 	})
-}
-
-// roundDecimals takes a half away from zero.
-func roundDecimals(x *array.Exec, a array.Array, to dtype.DType) (array.Array, error) {
-	t, err := newTerm(x, a, 0)
-	if err != nil {
-		return nil, err
-	}
-	divisor := powerOfTen(a.DType().Scale() - to.Scale())
-	if !new(big.Int).Add(t.reach, divisor).IsInt64() {
-		return fromBig(x, to, a.Len(), func(row int) (*big.Int, error) { return nearest(new(big.Rat).SetFrac(t.at(row), divisor)), nil })
-	}
-	words, err := t.words(x)
-	if err != nil {
-		return nil, err
-	}
-	d := divisor.Int64()
-	rounded, err := numbers(x, len(words), func(i int) int64 { return (words[i] + int64(cmp.Compare(words[i], 0))*(d/2)) / d })
-	if err != nil {
-		return nil, err
-	}
-	return fromWords(x, to, rounded)
-}
-
-// nearest returns the integer nearest to r, taking a half away from zero.
-func nearest(r *big.Rat) *big.Int {
-	shifted := new(big.Rat).Add(r, big.NewRat(int64(r.Sign()), 2))
-	return new(big.Int).Quo(shifted.Num(), shifted.Denom())
 }
 
 // convertInstants keeps the instant between two zones, and otherwise what the clocks show. It cuts off what the unit cannot hold.

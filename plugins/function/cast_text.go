@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 
@@ -108,4 +109,10 @@ func parse(text string, to dtype.DType) (scalar.Scalar, error) {
 		return scalar.Scalar{}, errors.New("it is out of range")
 	}
 	return scalar.Exact(to, v)
+}
+
+// nearest returns the integer nearest to r, taking a half away from zero.
+func nearest(r *big.Rat) *big.Int {
+	shifted := new(big.Rat).Add(r, big.NewRat(int64(r.Sign()), 2))
+	return new(big.Int).Quo(shifted.Num(), shifted.Denom())
 }

@@ -19,7 +19,14 @@ func bindStartsWith(args []expr.Argument) (expr.Kernel, error) {
 	if !are(args, 2, isText) {
 		return refuse(args, "two texts")
 	}
-	return search(args[1], "", bytes.HasPrefix)
+	return search(args[1], "", "%", bytes.HasPrefix)
+}
+
+func bindEndsWith(args []expr.Argument) (expr.Kernel, error) {
+	if !are(args, 2, isText) {
+		return refuse(args, "two texts")
+	}
+	return search(args[1], "%", "", bytes.HasSuffix)
 }
 
 func bindContains(args []expr.Argument) (expr.Kernel, error) {
@@ -29,13 +36,13 @@ func bindContains(args []expr.Argument) (expr.Kernel, error) {
 	case !are(args, 2, isText):
 		return refuse(args, "two texts, a list and an element, or a map and a key")
 	}
-	return search(args[1], "%", bytes.Contains)
+	return search(args[1], "%", "%", bytes.Contains)
 }
 
 // search looks for text. A constant becomes a pattern, which encodings and indexes can test without decoding.
-func search(wanted expr.Argument, before string, test func(text, wanted []byte) bool) (expr.Kernel, error) {
+func search(wanted expr.Argument, before, after string, test func(text, wanted []byte) bool) (expr.Kernel, error) {
 	if wanted.Constant {
-		p, err := array.Like(before + quotePattern(wanted.Value.Text()) + "%")
+		p, err := array.Like(before + quotePattern(wanted.Value.Text()) + after)
 		return matching(p), err
 	}
 	return expr.Kernel{Result: dtype.Bool(), Eval: func(x *array.Exec, args []array.Array) (array.Array, error) {

@@ -2,6 +2,7 @@ package function
 
 import (
 	"bytes"
+	"math"
 	"unicode"
 	"unicode/utf8"
 
@@ -83,6 +84,53 @@ func bindConcat(args []expr.Argument) (expr.Kernel, error) {
 		}
 		return texts(x, a.Len(), func(dst []byte, row int) []byte { return append(append(dst, a.At(row)...), b.At(row)...) })
 	}}, nil
+}
+
+func bindTrim(args []expr.Argument) (expr.Kernel, error) {
+	if !are(args, 1, isText) {
+		return refuse(args, "text")
+	}
+	isSpace := func(r rune) bool { return unicode.Is(unicode.Zs, r) }
+	return expr.Kernel{Result: dtype.UTF8(), Eval: func(x *array.Exec, args []array.Array) (array.Array, error) {
+		a, err := whole[*array.Bytes](x, args[0])
+		if err != nil {
+			return nil, err
+		}
+		return texts(x, a.Len(), func(dst []byte, row int) []byte { return append(dst, bytes.TrimFunc(a.At(row), isSpace)...) })
+	}}, nil
+}
+
+func bindSubstr(args []expr.Argument) (expr.Kernel, error) {
+	isPositive := func(arg expr.Argument) bool {
+		return arg.DType.IsInteger() && isNatural(arg) && arg.Value.Int() > 0
+	}
+	if len(args) < 2 || len(args) > 3 || !isText(args[0].DType) || !isPositive(args[1]) || !isPositive(args[len(args)-1]) {
+		return refuse(args, "text, a first character and maybe a length, as constants above 0")
+	}
+	skipped, length := args[1].Value.Int()-1, int64(math.MaxInt64)
+	if len(args) == 3 {
+		length = args[2].Value.Int()
+	}
+	return expr.Kernel{Result: dtype.UTF8(), Eval: func(x *array.Exec, args []array.Array) (array.Array, error) {
+		a, err := whole[*array.Bytes](x, args[0])
+		if err != nil {
+			return nil, err
+		}
+		return texts(x, a.Len(), func(dst []byte, row int) []byte {
+			text := a.At(row)
+			text = text[bytesOfFirst(text, skipped):]
+			return append(dst, text[:bytesOfFirst(text, length)]...)
+		})
+	}}, nil
+}
+
+// bytesOfFirst returns the size of the first n characters.
+func bytesOfFirst(text []byte, n int64) (size int) {
+	for ; n > 0 && size < len(text); n-- {
+		_, width := utf8.DecodeRune(text[size:])
+		size += width
+	}
+	return size
 }
 
 func textLength(x *array.Exec, args []array.Array) (array.Array, error) {
