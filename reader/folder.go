@@ -20,7 +20,7 @@ func openFolder(ctx context.Context, path string, opts []Option) (*Union, error)
 	if err != nil {
 		return nil, err
 	}
-	marked, described := folders.Unfinished(keys), slices.Contains(keys, folder+folders.ManifestName)
+	marked := folders.Unfinished(keys)
 	keys = folders.VortexFiles(folder, keys)
 	if err := folders.CheckFinished(marked, keys, filepath.FromSlash); err != nil {
 		return nil, err
@@ -30,8 +30,12 @@ func openFolder(ctx context.Context, path string, opts []Option) (*Union, error)
 	}
 	slices.Sort(keys)
 	constants := make([]scalar.Scalar, len(keys))
-	if described {
-		open := func(key string) (folders.Source, error) { return folders.Open(key) }
+	open := func(key string) (folders.Source, error) { return folders.Open(key) }
+	declared, err := folders.DeclaredKeys(ctx, keys[0], open)
+	if err != nil {
+		return nil, err
+	}
+	if len(declared) > 0 {
 		if constants, err = folders.Constants(ctx, keys, open, newConfig(opts).registry.NamedType); err != nil {
 			return nil, err
 		}

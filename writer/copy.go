@@ -127,9 +127,6 @@ func (c *copier) checkOptions() error {
 	if c.w.order.sorter != nil {
 		return cannotCopy("the rows have to be sorted")
 	}
-	if c.w.order.sorter != nil {
-		return cannotCopy("the rows have to be sorted")
-	}
 	for _, choices := range c.w.plan.columns {
 		if len(choices.top) > 0 {
 			return cannotCopy("column %q has to pass through the stage %s", choices.name, choices.top[0].Name)

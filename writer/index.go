@@ -15,18 +15,21 @@ import (
 	"github.com/vortex/vortex/registry"
 )
 
-type indexOption struct{ column, kind string }
+type indexOption struct {
+	column, kind string
+	drop         bool
+}
 
 // Index builds an index of a column, from which scans learn which rows to skip: "bloom" for = and IN,
 // "ngram" for LIKE and contains, or a plugin's. The column is named as for reader.Columns, so it may
 // be a field at any depth. A column may have several indexes.
 func Index(column, kind string) Option {
-	return func(c *config) { c.indexes = append(c.indexes, indexOption{column, kind}) }
+	return func(c *config) { c.indexes = append(c.indexes, indexOption{column: column, kind: kind}) }
 }
 
-// DropIndex makes [Writer.Copy] leave an index behind.
+// DropIndex makes [Writer.Copy] leave an index behind. It also undoes an earlier [Index].
 func DropIndex(column, kind string) Option {
-	return func(c *config) { c.droppedIndexes = append(c.droppedIndexes, indexOption{column, kind}) }
+	return func(c *config) { c.indexes = append(c.indexes, indexOption{column: column, kind: kind, drop: true}) }
 }
 
 // A part of an index ends after so many zones, or after the zone that takes its values past so many
@@ -43,17 +46,20 @@ type indexChoice struct {
 	plugin registry.IndexWriter
 }
 
-func (p *plan) chooseIndexes(dt dtype.DType, options []indexOption) (choices []indexChoice, err error) {
-	for _, o := range options {
+func (p *plan) chooseIndexes(dt dtype.DType) error {
+	for _, o := range p.indexes {
 		choice, err := p.chooseIndex(dt, o)
 		if err != nil {
-			return nil, fmt.Errorf("index of column %q: %w", o.column, err)
+			return fmt.Errorf("index of column %q: %w", o.column, err)
 		}
-		if !slices.ContainsFunc(choices, func(c indexChoice) bool { return c.is(choice.path.Name, choice.plugin.ID) }) {
-			choices = append(choices, choice)
+		p.indexChoices = slices.DeleteFunc(p.indexChoices, func(c indexChoice) bool { return c.is(choice.path.Name, choice.plugin.ID) })
+		if o.drop {
+			p.droppedChoices = append(p.droppedChoices, choice)
+		} else {
+			p.indexChoices = append(p.indexChoices, choice)
 		}
 	}
-	return choices, nil
+	return nil
 }
 
 func (p *plan) chooseIndex(dt dtype.DType, o indexOption) (c indexChoice, err error) {

@@ -16,6 +16,7 @@ func BadRows(handle func(row any, err error) error) Option {
 }
 
 // ReplaceInvalidUTF8 writes U+FFFD for each run of bytes in a Go string that is not UTF-8.
+// If two keys of a map then become the same, one gets a number after it.
 func ReplaceInvalidUTF8() Option { return func(c *config) { c.goRows.ReplaceInvalidUTF8 = true } }
 
 // TruncateTimes cuts each time.Time and time.Duration down to the unit of its column.

@@ -38,9 +38,9 @@ type config struct {
 	sandbox                 registry.Sandbox
 	explain                 io.Writer
 
-	columnOptions           []columnOption
-	indexes, droppedIndexes []indexOption
-	encryption              encrypted.Config
+	columnOptions []columnOption
+	indexes       []indexOption
+	encryption    encrypted.Config
 }
 
 func newConfig(opts []Option) (*config, error) {

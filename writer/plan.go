@@ -69,10 +69,7 @@ func (p plan) forDType(dt, stored dtype.DType) (_ *plan, err error) {
 	if err := p.choose(stored); err != nil {
 		return nil, err
 	}
-	if p.indexChoices, err = p.chooseIndexes(dt, p.indexes); err != nil {
-		return nil, err
-	}
-	p.droppedChoices, err = p.chooseIndexes(dt, p.droppedIndexes)
+	err = p.chooseIndexes(dt)
 	return &p, err
 }
 

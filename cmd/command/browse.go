@@ -41,7 +41,7 @@ Of Vortex files, local or remote, it reads only what it shows. Other input is fi
 			defer input.Close()
 			defer in.printNotes(cmd)
 			table, _ := input.Scanner().(reader.Table)
-			return browse.Run(cmd.Context(), withoutSecrets(in.String(), args), table)
+			return browse.Run(cmd.Context(), withoutSecrets(in.String(), args), table, func(err error) string { return errorLine(cmd, err) })
 		}),
 	}
 	flags.addTo(cmd)

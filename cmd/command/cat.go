@@ -109,7 +109,7 @@ func (in *inputs) openChosen(cmd *cobra.Command, choose chooser) (*convert.Input
 	chosen, err := choose(cmd.Context(), input)
 	if err != nil {
 		input.Close()
-		return nil, fmt.Errorf("%s: %w", in, err)
+		return nil, fmt.Errorf("%s: %w", in, in.suggestKeys(err))
 	}
 	return chosen, nil
 }

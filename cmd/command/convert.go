@@ -76,6 +76,9 @@ func runConvert(cmd *cobra.Command, locations []string, out string, flags *conve
 	if err := flags.write.apply(&c.in.options, p); err != nil {
 		return err
 	}
+	if err := flags.folder.check(cmd, out); err != nil {
+		return err
+	}
 	if c.to, err = outputFormat(c.in.options, out, flags.to); err != nil {
 		return usageError{err}
 	}
@@ -87,9 +90,6 @@ func runConvert(cmd *cobra.Command, locations []string, out string, flags *conve
 	}
 	c.whole = !flags.selection.chooses
 	c.in.expected, c.in.rewrites = flags.selection.expected, true
-	if err := flags.folder.check(cmd, out); err != nil {
-		return err
-	}
 	saveMemory()
 	if isFolderOutput(out) {
 		err = c.toFolder(cmd, &flags.folder)
@@ -181,8 +181,8 @@ func (f *writeFlags) addTo(cmd *cobra.Command) {
 
 func (f *writeFlags) apply(o *convert.Options, p *pluginSet) (err error) {
 	o.NoCompress, o.Decrypt = f.noCompress, f.decrypt
-	// A copy keeps the IDs that it finds, whatever the editions.
-	o.CopySegments = !f.flags.Changed("edition")
+	// A copy keeps the IDs and the layouts that it finds.
+	o.CopySegments = !f.flags.Changed("edition") && !f.flags.Changed("layouts")
 	o.Write, err = f.writing(p)
 	return err
 }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,8 +15,10 @@ func encodingFlags(cmd *cobra.Command) optionsFunc[writer.Option] {
 	flags := cmd.Flags()
 	editions := flags.StringArray("edition", nil, "enable an `EDITION`, or a family's newest; repeatable")
 	encodings := flags.StringArray("encoding", nil, "force a scheme on a column, as `COLUMN=SCHEME`; repeatable")
+	layouts := flags.StringArray("layouts", nil, "lay a column out by these stages, from the top down, as `COLUMN=STAGE,...`; repeatable")
 	compact := flags.Bool("compact", false, "write a smaller file that is slower to read")
 	noChecksums := flags.Bool("no-checksums", false, "leave out the checksums")
+	onlyFor(flags, vortexOutput, "layouts")
 	standsFor(flags, "edition", "writer.Editions")
 	var known []string
 	for _, edition := range format.Editions() {
@@ -36,7 +39,13 @@ func encodingFlags(cmd *cobra.Command) optionsFunc[writer.Option] {
 			options = append(options, writer.NoChecksums())
 		}
 		schemes, err := columnOptions("--encoding takes COLUMN=SCHEME", *encodings, writer.Scheme)
-		return append(options, schemes...), err
+		if err != nil {
+			return nil, err
+		}
+		stacks, err := columnOptions("--layouts takes COLUMN=STAGE,...", *layouts, func(column, stages string) writer.Option {
+			return writer.ColumnLayouts(column, strings.Split(stages, ",")...)
+		})
+		return slices.Concat(options, schemes, stacks), err
 	}
 }
 

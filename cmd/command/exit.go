@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/internal/support/display"
 	"github.com/vortex/vortex/reader"
 )
@@ -70,7 +71,11 @@ var lineBreaks = strings.NewReplacer("\n\n", "; ", "\n\t", " ", "\n", "; ")
 
 // errorLine returns an error as one line.
 func errorLine(cmd *cobra.Command, err error) string {
-	message := inFlags(cmd, withoutSecrets(err.Error(), os.Args))
+	message := err.Error()
+	if unknown, ok := errors.AsType[*format.UnknownIDError](err); ok && unknown.Kind == "layout" { // no program serves one
+		message = strings.Replace(message, "pass reader.Registry with", "build a command with", 1)
+	}
+	message = inFlags(cmd, withoutSecrets(message, os.Args))
 	return display.Escape(lineBreaks.Replace(strings.TrimSpace(message)))
 }
 

@@ -67,7 +67,20 @@ func (in *inputs) openPartitioned(ctx context.Context) (*convert.Input, error) {
 
 // noteKeys says so if rewriting files would lose the columns that only their folders name.
 func (in *inputs) noteKeys(files []string) {
-	if folder := path.Base(path.Dir(files[0])); in.rewrites && strings.Contains(folder, "=") {
+	folder := path.Base(path.Dir(files[0]))
+	if !strings.Contains(folder, "=") {
+		return
+	}
+	in.keyFolder = folder
+	if in.rewrites {
 		in.options.Note(fmt.Sprintf("folder names such as %s are not kept as columns; --partitions keeps them", folder))
 	}
+}
+
+// suggestKeys adds to the error of a missing column that the names of folders may have it.
+func (in *inputs) suggestKeys(err error) error {
+	if in.keyFolder == "" || !strings.Contains(err.Error(), "no column") {
+		return err
+	}
+	return fmt.Errorf("%w (--partitions reads folder names such as %s as columns)", err, in.keyFolder)
 }

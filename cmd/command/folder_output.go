@@ -58,7 +58,7 @@ func (c *conversion) toFolder(cmd *cobra.Command, f *folderOutputFlags) error {
 	} else if len(existing) > 0 && !c.force { // said before the input is read, which may take long
 		return inTheWay(fs.ErrExist, out.String())
 	}
-	c.in.options.CopySegments = !slices.ContainsFunc([]string{"compact", "encoding", "edition"}, cmd.Flags().Changed)
+	c.in.options.CopySegments = !slices.ContainsFunc([]string{"compact", "encoding", "edition", "layouts"}, cmd.Flags().Changed)
 	input, err := c.in.openChosen(cmd, c.choose)
 	if err != nil {
 		return err

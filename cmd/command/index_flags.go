@@ -10,7 +10,7 @@ import (
 func indexFlags(cmd *cobra.Command) optionsFunc[writer.Option] {
 	flags := cmd.Flags()
 	added := flags.StringArray("index", nil, "index a column, as `COLUMN=KIND`: bloom, ngram or a plugin's; repeatable")
-	dropped := flags.StringArray("drop-index", nil, "with --no-compress, leave the index `COLUMN=KIND` behind; repeatable")
+	dropped := flags.StringArray("drop-index", nil, "leave the input's index `COLUMN=KIND` behind; repeatable")
 	onlyFor(flags, vortexOutput, "index", "drop-index")
 
 	return func(*pluginSet) ([]writer.Option, error) {
@@ -19,6 +19,6 @@ func indexFlags(cmd *cobra.Command) optionsFunc[writer.Option] {
 			return nil, err
 		}
 		dropping, err := columnOptions("--drop-index takes COLUMN=KIND", *dropped, writer.DropIndex)
-		return append(adding, dropping...), err
+		return append(dropping, adding...), err
 	}
 }

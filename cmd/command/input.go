@@ -43,6 +43,8 @@ type inputs struct {
 	meter      meter
 	notes      []string
 	partitions bool
+	// keyFolder is a folder such as day=3 that holds an input, if it is not read as a column.
+	keyFolder string
 	// rewrites says that the rows are to be stored again, and not only looked at.
 	rewrites bool
 	// expected is the options of the one scan that will be made, if they are known.
@@ -114,7 +116,9 @@ func (in *inputs) open(ctx context.Context) (*convert.Input, error) {
 		sources = append(sources, found.sources...)
 	}
 	input, err := convert.OpenAll(ctx, sources, in.options)
-	if errors.Is(err, format.ErrNotVortex) && slices.Contains(in.formats, "") {
+	if errors.Is(err, format.ErrNotVortex) && slices.ContainsFunc(in.locations, isWebFolder) {
+		err = fmt.Errorf("%w; %w", err, errNoListing)
+	} else if errors.Is(err, format.ErrNotVortex) && slices.Contains(in.formats, "") {
 		err = fmt.Errorf("%w; %w", err, errUnnamedFormat)
 	}
 	if err != nil && len(sources) == 1 {
@@ -123,18 +127,17 @@ func (in *inputs) open(ctx context.Context) (*convert.Input, error) {
 	return input, err
 }
 
-var errUnnamedFormat = errors.New("--from names another format")
+var (
+	errUnnamedFormat = errors.New("--from names another format")
+	errNoListing     = errors.New("HTTP cannot list a folder, so name each file")
+)
 
 func (in *inputs) openUnion(ctx context.Context, p place) (*convert.Input, error) {
 	union, err := dataset.Open(ctx, meteredStore{p.store, &in.meter}, p.key, in.options.Read...)
 	if err != nil {
 		return nil, err
 	}
-	input, err := convert.FromScan(union, in.options)
-	if err != nil {
-		return nil, err
-	}
-	return input.Cast(ctx, in.options.Cast)
+	return convert.FromScan(union, in.options)
 }
 
 // found is what a location stands for: some files, or a folder of Vortex files that is the only input.
@@ -165,6 +168,8 @@ func (in *inputs) find(ctx context.Context, location string, f convert.Format) (
 		one.Pipe = in.pipe(ctx, func(w io.Writer) error { return server.Download(ctx, p.key, w) })
 	case p.mayBeMany(err):
 		return in.findMany(ctx, p, f)
+	case errors.Is(err, fs.ErrNotExist) && isWebFolder(location):
+		return found{}, fmt.Errorf("%w; %w", err, errNoListing)
 	default:
 		return found{}, err
 	}
@@ -179,7 +184,9 @@ func (in *inputs) findMany(ctx context.Context, p place, f convert.Format) (foun
 	}
 	sources := in.sourcesOf(p.store, keys, f)
 	in.noteKeys(keys)
-	if len(in.locations) == 1 && !slices.ContainsFunc(sources, func(s convert.Source) bool { return s.Format != convert.Vortex }) {
+	allVortex := !slices.ContainsFunc(sources, func(s convert.Source) bool { return s.Format != convert.Vortex })
+	// Files are cast one by one, so that a cast can make them agree.
+	if len(in.locations) == 1 && allVortex && len(in.options.Cast) == 0 {
 		return found{union: &p}, nil
 	}
 	return found{sources: sources}, nil

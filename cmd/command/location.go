@@ -33,6 +33,12 @@ func shown(location string) string {
 	return location
 }
 
+// isWebFolder reports whether an HTTP URL looks like that of a folder or a glob.
+func isWebFolder(location string) bool {
+	name := shown(location)
+	return isURL(name) && strings.HasPrefix(name, "http") && (strings.HasSuffix(name, "/") || strings.Contains(name, "*"))
+}
+
 // withoutSecrets returns a message in which each of the arguments is as it may be shown, quoted or not.
 func withoutSecrets(message string, args []string) string {
 	// One URL may be the start of another.

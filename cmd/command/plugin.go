@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -80,7 +81,7 @@ func (s *pluginSet) register(plugin registry.Plugin, use pluginUse) error {
 	default:
 	}
 	if err := add(plugin); err != nil {
-		return err
+		return errors.New(strings.Replace(err.Error(), "; Replace takes", "; --replace-plugin takes", 1))
 	}
 	s.added = append(s.added, plugin)
 	for _, edition := range plugin.Editions {

@@ -70,7 +70,6 @@ func addPluginFlag(root *cobra.Command) {
 	flags.Var(pluginFlag{c, c.addArg}, "plugin-arg", "pass `ARG` to the program that was last named; repeatable")
 	flags.Bool("plugin-stderr", false, "show what plugin programs print to standard error")
 	flags.Duration("plugin-timeout", 30*time.Second, "kill a plugin program that takes longer than this to answer; if given, also the time that a module may overrun")
-	standsFor(flags, "replace-plugin", "Registry.Replace")
 	standsFor(flags, "plugin", "reader.Registry")
 }
 

@@ -17,7 +17,7 @@ import (
 func (a *app) newPluginsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plugins",
-		Short: "List the IDs, schemes, functions, formats and editions, with the plugin behind each",
+		Short: "List the IDs, schemes, indexes, functions, formats and editions, with the plugin behind each",
 		Example: `  vortex plugins
   vortex plugins --plugin ./my-encoding`,
 		Args: arguments(),
@@ -69,6 +69,16 @@ func listPlugins(out io.Writer, r *registry.Registry) error {
 	section("LAYOUT\tEDITION\tPLUGIN", func(p registry.Plugin, row func(...any)) {
 		for _, layout := range p.LayoutReaders {
 			row(layout.ID, editionOf(r, layout.ID))
+		}
+	})
+	section("STAGE\tPLUGIN", func(p registry.Plugin, row func(...any)) {
+		for _, stage := range p.LayoutWriters {
+			row(stage.Name)
+		}
+	})
+	section("INDEX\tID\tPLUGIN", func(p registry.Plugin, row func(...any)) {
+		for _, index := range p.IndexWriters {
+			row(index.Name, index.ID)
 		}
 	})
 	section("EXTENSION TYPE\tEDITION\tPLUGIN", func(p registry.Plugin, row func(...any)) {

@@ -31,13 +31,16 @@ equal input must give equal bytes, and damaged nodes must be refused without a c
 			if err != nil {
 				return err
 			}
-			opts := plugintest.Options{Seed: seed, With: p.added}
+			opts := plugintest.Options{Seed: seed, With: p.added, Sandbox: p.sandbox}
 			if opts.Samples, err = readSamples(cmd, p, plugin, samples); err != nil {
 				return err
 			}
 			report, err := plugintest.Check(cmd.Context(), plugin, opts)
 			if err != nil {
 				return err
+			}
+			if isUntried(plugin, report) {
+				return fmt.Errorf("plugin %s only decodes, so nothing could be given to it; convert --embed checks a decoder against its encoder", plugin.Name)
 			}
 			printCheck(cmd.OutOrStdout(), plugin, report)
 			return nil
@@ -46,6 +49,12 @@ equal input must give equal bytes, and damaged nodes must be refused without a c
 	cmd.Flags().Uint64Var(&seed, "seed", 0, "vary the arrays and the damage")
 	cmd.Flags().StringArrayVar(&samples, "sample", nil, "also offer the plugin the columns of a `FILE` of any format; repeatable")
 	return cmd
+}
+
+// isUntried reports whether a plugin has only decoders, and none of them ran.
+func isUntried(plugin registry.Plugin, report plugintest.Report) bool {
+	others := len(plugin.Schemes) + len(plugin.ExtTypes) + len(plugin.Functions) + len(plugin.FormatReaders) + len(plugin.FormatWriters)
+	return others == 0 && len(plugin.Readers) > 0 && len(report.Unread) == len(plugin.Readers)
 }
 
 func printCheck(w io.Writer, plugin registry.Plugin, report plugintest.Report) {

@@ -18,29 +18,29 @@ import (
 // queryFlags compute, group and order rows.
 func queryFlags(cmd *cobra.Command) optionsFunc[reader.ScanOption] {
 	flags := cmd.Flags()
-	selected := flags.String("select", "", "compute these columns, as in \"service, count(*) AS n\" (`EXPRESSIONS`)")
-	groupBy := flags.String("group-by", "", "make a row for each combination of these `EXPRESSIONS`")
-	orderBy := flags.String("order-by", "", "sort by these `KEYS`, as in \"n DESC, service\"")
+	flags.StringArray("select", nil, "compute these columns, as in \"service, count(*) AS n\" (`EXPRESSIONS`)")
+	flags.StringArray("group-by", nil, "make a row for each combination of these `EXPRESSIONS`")
+	flags.StringArray("order-by", nil, "sort by these `KEYS`, as in \"n DESC, service\"")
 	memory := new(byteSize)
 	flags.Var(memory, "memory", "hold about `SIZE`, such as 256MiB, for sorting, grouping and open files; the rest spills")
 
 	return func(*pluginSet) (options []reader.ScanOption, _ error) {
 		if flags.Changed("select") {
-			items, err := expr.ParseSelect(*selected)
+			items, err := expr.ParseSelect(joined(cmd, "select"))
 			if err != nil {
 				return nil, usagef("--%w", err)
 			}
 			options = append(options, reader.Select(items...))
 		}
 		if flags.Changed("group-by") {
-			keys, err := expr.ParseList(*groupBy)
+			keys, err := expr.ParseList(joined(cmd, "group-by"))
 			if err != nil {
 				return nil, usagef("--group-by: %w", err)
 			}
 			options = append(options, reader.GroupBy(keys...))
 		}
 		if flags.Changed("order-by") {
-			keys, err := expr.ParseOrder(*orderBy)
+			keys, err := expr.ParseOrder(joined(cmd, "order-by"))
 			if err != nil {
 				return nil, usagef("--order-by: %w", err)
 			}
@@ -55,6 +55,12 @@ func queryFlags(cmd *cobra.Command) optionsFunc[reader.ScanOption] {
 		}
 		return options, nil
 	}
+}
+
+// joined returns the lists of a flag that may be repeated as one list.
+func joined(cmd *cobra.Command, flag string) string {
+	lists, _ := cmd.Flags().GetStringArray(flag)
+	return strings.Join(lists, ", ")
 }
 
 // memoryShare returns --memory, or 0. Sorting or grouping and a folder of open files each get half.
@@ -78,8 +84,7 @@ func limitGarbage(budget int64) {
 // orderFlag has a Vortex file record the order of --order-by.
 func orderFlag(cmd *cobra.Command) optionsFunc[writer.Option] {
 	return func(*pluginSet) ([]writer.Option, error) {
-		text, _ := cmd.Flags().GetString("order-by")
-		if keys, err := expr.ParseOrder(text); err == nil {
+		if keys, err := expr.ParseOrder(joined(cmd, "order-by")); err == nil {
 			return []writer.Option{writer.RecordOrder(keys...)}, nil
 		}
 		return nil, nil // there is no such flag, or queryFlags reports it

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -60,27 +61,63 @@ func runVerify(cmd *cobra.Command, locations []string, p *pluginSet) error {
 
 // verifyLocation reports each fault, and returns what there is to say if there is none.
 func verifyLocation(ctx context.Context, location string, p *pluginSet, report func(error)) (verdict string) {
+	sound, checksums := true, true
+	check := func(name string, scanner convert.Scanner, err error) {
+		for err := range faultsOf(ctx, scanner, err) {
+			report(fmt.Errorf("%s: %w", name, err))
+			sound = false
+		}
+		file, isFile := scanner.(*reader.File)
+		checksums = checksums && err == nil && isFile && file.HasChecksums()
+	}
+	files := filesOfFolder(ctx, location)
+	for _, file := range files {
+		source, err := file.Open(ctx)
+		var scanner convert.Scanner
+		if err == nil {
+			scanner, err = reader.New(ctx, source, p.reading...)
+		}
+		check(file.Name, scanner, err)
+	}
+	if !sound {
+		return ""
+	}
+	// Opening a folder checks that its files make one table.
 	t, err := openTable(ctx, location, p.reading...)
 	if err != nil {
 		report(err)
 		return ""
 	}
 	defer func() { _ = t.Close() }()
-	faults, verdict := decodeAll(ctx, t.Scanner), "every value decodes; no checksums, so damage may go unseen"
-	if file, ok := t.Scanner.(*reader.File); ok {
-		if faults = file.Verify(ctx); file.HasChecksums() {
-			verdict = "checksums match, and every value decodes"
-		}
-	} else if _, ok := t.Scanner.(*reader.Union); ok {
-		verdict = "every value decodes; name each file to check all of its checksums"
+	if len(files) == 0 {
+		check(location, t.Scanner, nil)
 	}
-	for err := range faults {
-		report(fmt.Errorf("%s: %w", location, err))
+	if checksums {
+		return "checksums match, and every value decodes"
 	}
-	return verdict
+	return "every value decodes; no checksums, so damage may go unseen"
 }
 
-func decodeAll(ctx context.Context, scanner convert.Scanner) iter.Seq[error] {
+// filesOfFolder returns nothing for a location that is one file, or that cannot be listed.
+func filesOfFolder(ctx context.Context, location string) []convert.Source {
+	p, err := locate(ctx, location)
+	if err != nil {
+		return nil
+	}
+	if _, err := p.openFile(ctx); err == nil || !p.mayBeMany(err) {
+		return nil
+	}
+	keys, _ := p.keys(ctx, convert.Vortex)
+	return new(inputs).sourcesOf(p.store, keys, convert.Vortex)
+}
+
+func faultsOf(ctx context.Context, scanner convert.Scanner, opening error) iter.Seq[error] {
+	if opening != nil {
+		return slices.Values([]error{opening})
+	}
+	if file, ok := scanner.(*reader.File); ok {
+		return file.Verify(ctx)
+	}
 	return func(yield func(error) bool) {
 		for batch, err := range scanner.Scan(ctx) {
 			if err != nil {

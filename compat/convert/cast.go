@@ -7,8 +7,10 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/format/scalar"
 	"github.com/vortex/vortex/registry"
 )
 
@@ -80,6 +82,9 @@ func castTable(x *array.Exec, a array.Array, to dtype.DType) (array.Array, error
 // castExactly refuses what [compute.Cast] would round, by casting it back.
 func castExactly(x *array.Exec, a array.Array, to dtype.DType) (array.Array, error) {
 	cast, err := compute.Cast(x, a, to)
+	if err != nil && to.Nullable() && isAllNull(x, a) { // the type of such a column is often a guess
+		return builder.NewConstant(scalar.Null(to), a.Len()), nil
+	}
 	if err != nil || !mayRound(a.DType(), to) {
 		return cast, err
 	}
@@ -101,6 +106,11 @@ func castExactly(x *array.Exec, a array.Array, to dtype.DType) (array.Array, err
 		}
 	}
 	return cast, nil
+}
+
+func isAllNull(x *array.Exec, a array.Array) bool {
+	valid, err := array.DecodeValidity(x, a, array.All(a))
+	return err == nil && valid.NullCount() == a.Len()
 }
 
 // mayRound reports whether a cast makes a float of another number, at any depth.

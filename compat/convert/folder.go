@@ -34,9 +34,10 @@ func (in *Input) WriteFolder(ctx context.Context, store folder.Store, key string
 	if err != nil {
 		return err
 	}
+	indexes := in.sharedIndexes(ctx)
 	open := func(ctx context.Context, w io.Writer, dt dtype.DType, opts ...writer.Option) (folder.FileWriter, error) {
 		if f == Vortex {
-			return startFile(ctx, w, dt, metadata, opts)
+			return startFile(ctx, w, dt, metadata, append(in.indexOptions(ctx, indexes, dt), opts...))
 		}
 		return startPushed(ctx, w, f, &registry.Contents{DType: dt, Metadata: metadata}, in.options), nil
 	}
@@ -98,14 +99,19 @@ func (in *Input) fileByFile(ctx context.Context, union *reader.Union, out *folde
 	return true, nil
 }
 
-// isWorthDecoding reports whether a file is so small that its copy would be mostly overhead, and whether it can be decoded.
+// isWorthDecoding reports whether a file can be decoded, and its copy would be mostly overhead or keep an encoding that is only read.
 func isWorthDecoding(f *reader.File) bool {
 	const fewRows, fewBytes = 1024, 64 << 10
 	unknown := func(id format.WireID) bool {
 		_, err := f.Registry().ArrayReader(id)
 		return err != nil
 	}
-	return f.NumRows() < fewRows && f.Size() < fewBytes && len(f.EncryptedColumns()) == 0 && !slices.ContainsFunc(f.ArrayIDs(), unknown)
+	readOnly := func(id format.WireID) bool {
+		writes := func(w registry.Writer) bool { return slices.Contains(w.IDs, id) }
+		return !slices.ContainsFunc(f.Registry().Plugins(), func(p registry.Plugin) bool { return slices.ContainsFunc(p.Writers, writes) })
+	}
+	tiny := f.NumRows() < fewRows && f.Size() < fewBytes && len(f.EncryptedColumns()) == 0
+	return (tiny || slices.ContainsFunc(f.ArrayIDs(), readOnly)) && !slices.ContainsFunc(f.ArrayIDs(), unknown)
 }
 
 // pushed gives arrays one by one to the writer of a format, which wants to ask for them.

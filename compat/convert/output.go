@@ -128,7 +128,8 @@ func (in *Input) writeStream(ctx context.Context, w io.Writer) error {
 }
 
 func (in *Input) writeFile(ctx context.Context, w io.Writer) error {
-	out, err := writer.New(ctx, w, in.dt, in.fileOptions(ctx)...)
+	indexes := in.indexOptions(ctx, in.sharedIndexes(ctx), in.dt)
+	out, err := writer.New(ctx, w, in.dt, append(indexes, in.fileOptions(ctx)...)...)
 	if err != nil {
 		return err
 	}

@@ -8,13 +8,14 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/internal/values/overwrite"
 	"github.com/vortex/vortex/reader"
+	"github.com/vortex/vortex/registry"
 	"github.com/vortex/vortex/writer"
 )
 
 // checkFile writes a as the column of a file and scans it. In turn, the array keeps its
 // form or goes through the layouts and the compressor.
 func (c *checker) checkFile(x *array.Exec, a array.Array, want *model) error {
-	var opts []writer.Option
+	opts := slices.Clone(c.writing)
 	if c.report.Arrays%4 != 1 {
 		opts = append(opts, writer.NoCompress())
 	}
@@ -70,4 +71,15 @@ func checkScan(x *array.Exec, file *reader.File, want *model, opts ...reader.Sca
 		return err
 	}
 	return want.compare(x, table.Fields()[0])
+}
+
+// usePortable has the writer check the plugin's module, which it does for one that it stores.
+func (c *checker) usePortable(sandbox registry.Sandbox) {
+	switch {
+	case len(c.plugin.Portable) == 0:
+	case sandbox == nil:
+		c.report.Warnings = append(c.report.Warnings, "its Portable module is not checked without Options.Sandbox")
+	default:
+		c.writing = append(c.writing, writer.EmbedDecoders(sandbox))
+	}
 }

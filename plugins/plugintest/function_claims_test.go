@@ -2,6 +2,7 @@ package plugintest_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -12,9 +13,14 @@ import (
 	"github.com/vortex/vortex/plugins/function"
 	"github.com/vortex/vortex/plugins/plugintest"
 	"github.com/vortex/vortex/registry"
+	"github.com/vortex/vortex/writer"
 )
 
-func TestTheBuiltInFunctionsPass(t *testing.T) { plugintest.Run(t, function.Plugin()) }
+func TestTheBuiltInFunctionsPass(t *testing.T) {
+	times := Must(writer.Column(t.Context(), []time.Time{time.Unix(-5, 0), time.Unix(1e9, 7), time.Unix(2e9, 0)}))
+	report := Must(plugintest.Check(t.Context(), function.Plugin(), plugintest.Options{Samples: []array.Array{times}}))
+	assert.Equal(t, []string{"ilike_escape", "like_escape"}, report.Unread, "these take three arguments, one of them constant")
+}
 
 func TestFalseClaimsOfFunctionsAreCaught(t *testing.T) {
 	for want, planted := range map[string]struct {

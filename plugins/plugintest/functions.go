@@ -23,7 +23,7 @@ func (c *checker) checkFunctions(opts Options) {
 		c.guard("function "+f.Name, func(x *array.Exec) error {
 			columns, err := c.argumentColumns(x, opts)
 			for _, first := range columns {
-				for _, args := range [][]array.Array{{first}, {first, first}, {first, columns[0]}, {first, columns[1]}} {
+				for _, args := range [][]array.Array{{first}, {first, first}, {first, columns[0]}, {first, columns[1]}, {first, first, first}} {
 					if err == nil {
 						err = checkCall(x, f, args, &called)
 					}

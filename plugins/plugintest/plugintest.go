@@ -34,6 +34,7 @@ import (
 	"github.com/vortex/vortex/internal/support/pool"
 	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/registry"
+	"github.com/vortex/vortex/writer"
 )
 
 // Options adds to what [Check] does by itself.
@@ -47,6 +48,8 @@ type Options struct {
 	Files map[string][][]byte
 	// With are other plugins that this one needs, besides the built-in ones.
 	With []registry.Plugin
+	// Sandbox, such as new(wasm.Sandbox), runs the plugin's Portable module on what the plugin writes. Without it that is not checked.
+	Sandbox registry.Sandbox
 	// Seed varies the generated arrays and the damage.
 	Seed uint64
 }
@@ -85,6 +88,9 @@ func Run(t T, p registry.Plugin, samples ...array.Array) {
 		for _, warning := range report.Warnings {
 			logger.Log("warning:", warning)
 		}
+		for _, name := range report.Unread {
+			logger.Log("warning: no sample reached", name)
+		}
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -113,6 +119,7 @@ func Check(ctx context.Context, p registry.Plugin, opts Options) (Report, error)
 		rng: rand.New(rand.NewPCG(opts.Seed, 0)), seen: map[string]bool{}, varied: map[string]variety{},
 		report: Report{Encoded: map[string]int{}},
 	}
+	c.usePortable(opts.Sandbox)
 	c.checkDeclarations()
 	c.checkGenerated(opts.Seed)
 	c.checkGiven(opts)
@@ -139,6 +146,8 @@ type checker struct {
 	editions []string
 	target   *registry.Target
 	rng      *rand.Rand
+	// writing are further options for the files that hold the plugin's arrays.
+	writing []writer.Option
 
 	seen     map[string]bool    // IDs of any kind
 	varied   map[string]variety // by scheme

@@ -111,6 +111,9 @@ func TestTheWriterChecksTheDecoder(t *testing.T) {
 	p.Portable = replying("", oneValue).assemble()
 	assert.ErrorContains(t, write(p), "does not read that ID")
 
+	_, err := plugintest.Check(t.Context(), p, plugintest.Options{Sandbox: new(Sandbox)})
+	assert.ErrorContains(t, err, "does not read that ID")
+
 	// This writer has moved on from what its module decodes.
 	sound := p.Writers[0].Write
 	p.Portable, p.Writers[0].Write = xorModule(), func(x *array.Exec, a array.Array) (*wire.Parts, error) {
@@ -119,7 +122,7 @@ func TestTheWriterChecksTheDecoder(t *testing.T) {
 		parts.Buffers[0].Bytes[99]++
 		return parts, err
 	}
-	err := write(p)
+	err = write(p)
 	require.ErrorIs(t, err, format.ErrPlugin)
 	assert.ErrorContains(t, err, "the decoder to embed does not decode what was written")
 }

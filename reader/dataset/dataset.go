@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -75,7 +76,8 @@ func Partitions(ctx context.Context, store Store, keys []string, r *registry.Reg
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	constants, err := folders.Constants(ctx, keys, func(key string) (folders.Source, error) { return store.Open(ctx, key) }, r.NamedType)
+	paths, keyOf := pathsOf(store, keys)
+	constants, err := folders.Constants(ctx, paths, func(path string) (folders.Source, error) { return store.Open(ctx, keyOf(path)) }, r.NamedType)
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +86,18 @@ func Partitions(ctx context.Context, store Store, keys []string, r *registry.Reg
 		parts[i].Constants = constants[i]
 	}
 	return parts, nil
+}
+
+// pathsOf returns the names that files have in their store, and the way back. Over HTTP a key is escaped as in a URL.
+func pathsOf(store Store, keys []string) (paths []string, keyOf func(path string) string) {
+	if root := store.Name(""); !strings.HasPrefix(root, "http://") && !strings.HasPrefix(root, "https://") {
+		return keys, func(path string) string { return path }
+	}
+	for _, key := range keys {
+		path, _ := url.PathUnescape(key) // one that is not valid cannot be opened either
+		paths = append(paths, path)
+	}
+	return paths, func(path string) string { return (&url.URL{Path: path}).EscapedPath() }
 }
 
 func partsOf(store Store, keys []string) []reader.Part {
@@ -99,7 +113,7 @@ func partsOf(store Store, keys []string) []reader.Part {
 //   - A file's key stands for that file.
 //   - A folder stands for the .vortex files at any depth below it.
 //   - A glob stands for the files that it matches. It may have *, ?, [a-z], {a,b}, and **
-//     for any number of folders.
+//     for any number of folders. If it matches only folders, it stands for those.
 //
 // Below the part of the pattern that is spelled out, files and folders whose names begin with
 // a dot or an underscore are left out: they are the markers and unfinished work of other tools.
@@ -121,6 +135,9 @@ func Find(ctx context.Context, store Store, pattern string) ([]string, error) {
 	keys, err := inFolder(ctx, store, pattern)
 	if len(keys) == 0 && IsGlob(pattern) {
 		keys, err = matching(ctx, store, pattern)
+	}
+	if len(keys) == 0 && IsGlob(pattern) && err == nil {
+		keys, err = matching(ctx, store, strings.TrimSuffix(pattern, "/")+"/**/*.vortex")
 	}
 	switch {
 	case len(keys) == 0 && errors.Is(notFile, fs.ErrPermission) && !IsGlob(pattern):

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"path/filepath"
@@ -118,7 +119,8 @@ func (w *Writer) start(ctx context.Context) (err error) {
 
 // checkOptions refuses now what would otherwise fail with the first file, or leave a secret in the clear.
 func (w *Writer) checkOptions(ctx context.Context) error {
-	if whole, err := writer.New(ctx, io.Discard, w.dt, w.writerOptions()...); err == nil {
+	whole, wholeErr := writer.New(ctx, io.Discard, w.dt, w.writerOptions()...)
+	if wholeErr == nil {
 		defer whole.Abort()
 		for _, f := range w.dt.Fields() {
 			switch {
@@ -131,6 +133,9 @@ func (w *Writer) checkOptions(ctx context.Context) error {
 		}
 	}
 	_, err := w.trial(nil)
+	if err != nil && wholeErr == nil && len(w.keys) > 0 {
+		return fmt.Errorf("the files leave out the partition keys, so their options cannot name one: %w", err)
+	}
 	return err
 }
 

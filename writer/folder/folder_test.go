@@ -250,3 +250,40 @@ func TestASecretNamesNoFolder(t *testing.T) {
 		assert.ErrorContains(t, err, "is encrypted")
 	}
 }
+
+func TestALogIsRecoveredOnlyIntoItsTable(t *testing.T) {
+	dir, log := t.TempDir(), folder.Log(t.TempDir())
+	w := Must(folder.CreateRows[event](t.Context(), folder.Disk{}, dir, log))
+	require.NoError(t, cmp.Or(w.Write(events(0, 5, 1)...), w.Flush()))
+	w.Abort()
+	_, err := folder.CreateRows[event](t.Context(), folder.Disk{}, t.TempDir(), log)
+	require.ErrorContains(t, err, "has rows of "+dir)
+	require.NoError(t, Must(folder.CreateRows[event](t.Context(), folder.Disk{}, dir, log)).Close())
+	assert.Equal(t, events(0, 5, 1), load(t, dir))
+	assert.NoError(t, Must(folder.CreateRows[event](t.Context(), folder.Disk{}, t.TempDir(), log)).Close(), "an empty log serves any table")
+}
+
+func TestATableKeepsItsPartitioning(t *testing.T) {
+	none, byService := folder.PartitionBy(), folder.PartitionBy("service")
+	for want, opts := range map[string][2]folder.Option{
+		"by nothing, not by service utf8": {none, byService},
+		"by service utf8, not by nothing": {byService, none},
+	} {
+		dir := t.TempDir()
+		w := Must(folder.CreateRows[event](t.Context(), folder.Disk{}, dir, opts[0]))
+		require.NoError(t, cmp.Or(w.Write(events(0, 5, 1)...), w.Close()))
+		_, err := folder.CreateRows[event](t.Context(), folder.Disk{}, dir, opts[1])
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestOnePartitionLoadsWithItsKey(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, writeWhole(t, folder.Disk{}, dir, events(0, 2, 2), false))
+	assert.Equal(t, events(1, 2, 2), load(t, filepath.Join(dir, "service=001")))
+}
+
+func TestAKeyIsNoColumnOfTheFiles(t *testing.T) {
+	_, err := folder.CreateRows[event](t.Context(), folder.Disk{}, t.TempDir(), folder.PartitionBy("service"), folder.Writing(writer.Index("service", "bloom")))
+	assert.ErrorContains(t, err, "leave out the partition keys")
+}

@@ -26,7 +26,8 @@ import (
 // The stream is synced before any file of the batch appears, and removed once they all have. So where
 // one is found, removing the files of its batch and writing its rows again gives each row once.
 type journal struct {
-	dir  string
+	dir string
+	// lock holds the name of the table that the streams belong to.
 	lock *os.File
 
 	// mu is for the files that are finished at once, each of which syncs.
@@ -111,18 +112,44 @@ func (j *journal) close() {
 	_ = j.lock.Close()
 }
 
+// claim gives the log to a table, and returns the batches that earlier writers of that table left in it.
+func (j *journal) claim(table string) (batches []string, err error) {
+	entries, err := os.ReadDir(j.dir)
+	if err != nil {
+		return nil, ioError(err)
+	}
+	for _, entry := range entries {
+		if batch, ok := strings.CutSuffix(entry.Name(), logExtension); ok && ourFile.MatchString(batch+"-000000.vortex") {
+			batches = append(batches, batch)
+		}
+	}
+	switch owner, err := io.ReadAll(j.lock); {
+	case err != nil:
+		return nil, ioError(err)
+	case string(owner) == table:
+		return batches, nil
+	case len(owner) > 0 && len(batches) > 0:
+		return nil, format.Invalidf("the log in %s has rows of %s, not of %s; if that table has moved, remove %s", j.dir, owner, table, j.lock.Name())
+	}
+	if err := j.lock.Truncate(0); err != nil {
+		return nil, ioError(err)
+	}
+	_, err = j.lock.WriteAt([]byte(table), 0)
+	return batches, ioError(cmp.Or(err, j.lock.Sync()))
+}
+
 // recover writes the rows that earlier writers left in the log.
 func (w *Writer) recover(ctx context.Context) error {
-	entries, err := os.ReadDir(w.log)
+	table, err := w.identity()
 	if err != nil {
 		return ioError(err)
 	}
-	for _, entry := range entries {
-		batch, ok := strings.CutSuffix(entry.Name(), logExtension)
-		if !ok || !ourFile.MatchString(batch+"-000000.vortex") {
-			continue
-		}
-		name := filepath.Join(w.log, entry.Name())
+	batches, err := w.journal.claim(table)
+	if err != nil {
+		return err
+	}
+	for _, batch := range batches {
+		name := filepath.Join(w.log, batch+logExtension)
 		if err := w.replay(ctx, name, batch); err != nil {
 			return fmt.Errorf("recovering %s: %w", name, err)
 		}

@@ -40,7 +40,8 @@ func CreateRows[T any](ctx context.Context, store Store, folder string, opts ...
 }
 
 // Write adds copies of rows. A row that cannot be written is an error that names it, and the writer goes on.
-// The call has then added some of the rows before it, in whole thousands. See writer.BadRows to lose none.
+// The call has then added some of the rows before it, in whole thousands; with writer.BadRows it adds all the others.
+// A key that is too long for a folder's name shows only later, as the error of a further call, or of Flush or Close.
 func (r *Rows[T]) Write(rows ...T) (refused error) {
 	r.gathering.Lock()
 	defer r.gathering.Unlock()

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,10 +72,7 @@ func (t table) describe(ctx context.Context, m folders.Manifest) error {
 func (t table) join(ctx context.Context, own folders.Manifest) error {
 	source, err := t.store.Open(ctx, t.root+folders.ManifestName)
 	if errors.Is(err, fs.ErrNotExist) {
-		if len(own.Keys) == 0 {
-			return nil
-		}
-		return t.describe(ctx, own)
+		return t.beginPartitions(ctx, own)
 	}
 	if err != nil {
 		return err
@@ -84,9 +82,35 @@ func (t table) join(ctx context.Context, own folders.Manifest) error {
 		return a.Name == b.Name && strings.TrimSuffix(a.DType, "?") == strings.TrimSuffix(b.DType, "?")
 	}
 	if err == nil && !slices.EqualFunc(stored.Keys, own.Keys, same) {
-		return format.Invalidf("%s is partitioned by %v, not by %v", t.store.Name(t.root), stored.Keys, own.Keys)
+		return format.Invalidf("%s is partitioned by %s, not by %s", t.store.Name(t.root), stored, own)
 	}
 	return err
+}
+
+// beginPartitions describes a table that has no manifest, unless it has files that no key's folder holds.
+func (t table) beginPartitions(ctx context.Context, own folders.Manifest) error {
+	if len(own.Keys) == 0 {
+		return nil
+	}
+	keys, err := t.store.List(ctx, t.root, 1)
+	if err != nil {
+		return err
+	}
+	for _, key := range folders.VortexFiles(t.root, keys) {
+		if !strings.Contains(strings.TrimPrefix(key, t.root), "/") {
+			return format.Invalidf("%s is partitioned by nothing, not by %s", t.store.Name(t.root), own)
+		}
+	}
+	return t.describe(ctx, own)
+}
+
+// identity names the table whatever the working directory.
+func (t table) identity() (string, error) {
+	name := t.store.Name(t.root)
+	if strings.Contains(name, "://") {
+		return name, nil
+	}
+	return filepath.Abs(name)
 }
 
 const unfinishedText = "This table is not whole. It is being written, or that was cut short.\n"

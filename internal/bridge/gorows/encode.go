@@ -125,6 +125,9 @@ func (s *Shape) encodePresent(x *array.Exec, b builder.Builder, p places) error 
 		default:
 			list = *at[sliceHeader](p, i)
 		}
+		if s.kind == kindMap && s.typ.Key().Kind() == reflect.String {
+			s.elem.fields[0].lenient.repairKeys(list, s.elem.typ.Size())
+		}
 		elements.add(list.data, list.len, s.elem.typ.Size())
 		if sizes = append(sizes, uint32(list.len)); elements.len() < blockRows && len(sizes) < cap(sizes) && i+1 < p.len() {
 			continue

@@ -220,3 +220,12 @@ func TestEqualMapsGiveEqualBytes(t *testing.T) {
 	first := save()
 	assert.Equal(t, first, save())
 }
+
+func TestRepairedKeysStayApart(t *testing.T) {
+	var file bytes.Buffer
+	w := Must(writer.NewRows[one[map[string]int]](t.Context(), &file, writer.ReplaceInvalidUTF8()))
+	require.NoError(t, w.Write(one[map[string]int]{map[string]int{"a\uFFFD": 1, "a\xfe": 2, "a\xff": 3, "b\xff": 4}}))
+	require.NoError(t, w.Close())
+	want := map[string]int{"a\uFFFD": 1, "a\uFFFD1": 2, "a\uFFFD2": 3, "b\uFFFD": 4}
+	assert.Equal(t, []one[map[string]int]{{want}}, Must(reader.Collect[one[map[string]int]](t.Context(), Open(t, file.Bytes()))))
+}

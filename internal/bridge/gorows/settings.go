@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -138,6 +140,28 @@ func (l Leniency) text(s string) string {
 		return strings.ToValidUTF8(s, string(utf8.RuneError))
 	}
 	return s
+}
+
+// repairKeys is text for a copy of a map's entries, which begin with their keys. It adds to a key that another has become.
+func (l Leniency) repairKeys(entries sliceHeader, stride uintptr) {
+	key := func(i int) *string { return (*string)(unsafe.Add(entries.data, uintptr(i)*stride)) }
+	var taken map[string]bool
+	for i := 0; l.ReplaceInvalidUTF8 && i < entries.len; i++ {
+		if utf8.ValidString(*key(i)) {
+			continue
+		}
+		if taken == nil {
+			taken = map[string]bool{}
+			for other := range entries.len {
+				taken[*key(other)] = true
+			}
+		}
+		repaired := l.text(*key(i))
+		for taken[repaired] {
+			repaired += strconv.Itoa(i)
+		}
+		*key(i), taken[repaired] = repaired, true
+	}
 }
 
 func (l Leniency) instant(t temporal.Type, instant time.Time) time.Time {

@@ -3,6 +3,7 @@
 package folders
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -42,6 +43,15 @@ type Source interface {
 func (m Manifest) Bytes() []byte {
 	data, _ := json.Marshal(m) // strings cannot fail
 	return append(data, '\n')
+}
+
+// String lists the keys for a message.
+func (m Manifest) String() string {
+	var keys []string
+	for _, key := range m.Keys {
+		keys = append(keys, key.Name+" "+key.DType)
+	}
+	return cmp.Or(strings.Join(keys, ", "), "nothing")
 }
 
 // ReadManifest reads one.

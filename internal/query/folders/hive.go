@@ -91,7 +91,7 @@ type column struct {
 // The dtypes are those of the manifest above the folders, which open finds, or else fails with
 // [fs.ErrNotExist]. Without one, a key is i64 or a date if all its values are, and else text.
 func Constants(ctx context.Context, files []string, open func(key string) (Source, error), named typename.Named) ([]scalar.Scalar, error) {
-	declared, err := declaredKeys(ctx, files[0], open)
+	declared, err := DeclaredKeys(ctx, files[0], open)
 	if err != nil {
 		return nil, err
 	}
@@ -130,8 +130,8 @@ func Constants(ctx context.Context, files []string, open func(key string) (Sourc
 	return structsOf(dtype.Struct(fields...), columns, files)
 }
 
-// declaredKeys looks for a manifest beside each key=value folder above a file, and then beside the file.
-func declaredKeys(ctx context.Context, file string, open func(key string) (Source, error)) ([]Key, error) {
+// DeclaredKeys looks for a manifest beside each key=value folder above a file, and then beside the file.
+func DeclaredKeys(ctx context.Context, file string, open func(key string) (Source, error)) ([]Key, error) {
 	above := ""
 	for part := range strings.SplitAfterSeq(file, "/") {
 		if strings.Contains(part, "=") || !strings.HasSuffix(part, "/") {

@@ -23,6 +23,9 @@ func (t Type) ParseValue(text string) (scalar.Scalar, error) {
 	}
 	text, cycles := withNearYear(text)
 	literal, err := t.Literal(keyword, text)
+	if err != nil && t.id == DateID {
+		literal, err = t.Literal("DATE", text) // for its message
+	}
 	if err != nil {
 		return scalar.Scalar{}, err
 	}

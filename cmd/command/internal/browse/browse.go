@@ -15,10 +15,10 @@ import (
 )
 
 // Run shows the table until the user quits.
-func Run(ctx context.Context, name string, table reader.Table) error {
+func Run(ctx context.Context, name string, table reader.Table, explain func(error) string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	_, err := tea.NewProgram(newModel(ctx, name, table), tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
+	_, err := tea.NewProgram(newModel(ctx, name, table, explain), tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
 	return err
 }
 
@@ -27,6 +27,7 @@ func Run(ctx context.Context, name string, table reader.Table) error {
 type model struct {
 	newContext    func() (context.Context, context.CancelFunc)
 	name          string
+	explain       func(error) string
 	width, height int
 
 	page page
@@ -46,10 +47,10 @@ type model struct {
 	waiting []tea.Msg
 }
 
-func newModel(ctx context.Context, name string, table reader.Table) *model {
+func newModel(ctx context.Context, name string, table reader.Table, explain func(error) string) *model {
 	return &model{
 		newContext: func() (context.Context, context.CancelFunc) { return context.WithCancel(ctx) },
-		name:       name, page: page{rows: rows{table: table}},
+		name:       name, explain: explain, page: page{rows: rows{table: table}},
 	}
 }
 
@@ -108,7 +109,7 @@ func (m *model) finish(job finished) {
 	case errors.Is(job.err, context.Canceled):
 		m.message = "stopped"
 	case job.err != nil:
-		m.message = job.err.Error()
+		m.message = m.explain(job.err)
 	default:
 		job.apply()
 	}
@@ -267,7 +268,7 @@ func (m *model) applyFilter(text string) tea.Cmd {
 			_, err = filtered.table.ScanDType(filtered.where()...)
 		}
 		if err != nil {
-			m.message = err.Error()
+			m.message = m.explain(err)
 			return nil
 		}
 	}

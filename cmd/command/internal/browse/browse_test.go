@@ -28,7 +28,7 @@ func open(t *testing.T, rows int) *model {
 	input, err = input.Stored(t.Context())
 	require.NoError(t, err)
 	table, _ := input.Scanner().(reader.Table)
-	m := newModel(t.Context(), "test", table)
+	m := newModel(t.Context(), "test", table, error.Error)
 	send(m, tea.WindowSizeMsg{Width: testWidth, Height: testHeight})
 	return m
 }
