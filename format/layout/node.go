@@ -61,6 +61,8 @@ type Node struct {
 	layout   Layout
 	err      error
 	parent   *Node
+	// spare is room for the children that are yet to be opened.
+	spare []Node
 	// above applies to the node's own segments, and beneath to those of its children.
 	above, beneath *restoration
 }
@@ -129,8 +131,17 @@ func (n *Node) OpenAside(i int, name string, role Role, dt dtype.DType) (*Node, 
 }
 
 func (n *Node) adopt(i int, name string, role Role, dt dtype.DType) *Node {
-	child := &Node{Stored: n.Stored.Children[i], DType: dt, Name: name, Role: role, Start: n.Start, End: n.End, resolver: n.resolver}
-	child.parent, child.above, child.beneath = n, n.beneath, n.beneath
+	if n.Children == nil {
+		n.Children = make([]*Node, 0, len(n.Stored.Children))
+	}
+	if len(n.spare) == 0 {
+		n.spare = make([]Node, len(n.Stored.Children))
+	}
+	child := &n.spare[0]
+	n.spare = n.spare[1:]
+	child.Stored, child.DType, child.Name, child.Role = n.Stored.Children[i], dt, name, role
+	child.Start, child.End = n.Start, n.End
+	child.resolver, child.parent, child.above, child.beneath = n.resolver, n, n.beneath, n.beneath
 	n.Children = append(n.Children, child)
 	return child
 }

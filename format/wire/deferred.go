@@ -12,10 +12,7 @@ func (n *Node) DeferredChild(i int, dt dtype.DType, length int) array.Array {
 		return n.Child(i, dt, length)
 	}
 	if n.fetch != nil {
-		tree := n.tree.Children[i]
-		return &unread{Base: array.NewBase(dt, length), read: func(x *array.Exec) (array.Array, error) {
-			return ReadPartly(x, n.resolver, tree, dt, length, n.fetch)
-		}}
+		return &unread{Base: array.NewBase(dt, length), parent: n, tree: n.tree.Children[i]}
 	}
 	child := n.Child(i, dt, length)
 	if n.err != nil && n.x.Context().Err() == nil {
@@ -36,8 +33,9 @@ func (a unreadable) Decode(*array.Exec, array.Rows) (array.Array, error) { retur
 // unread is a node that is read when it is first decoded.
 type unread struct {
 	array.Base
-	read  func(*array.Exec) (array.Array, error)
-	array array.Lazy[array.Array]
+	parent *Node
+	tree   *Tree
+	array  array.Lazy[array.Array]
 }
 
 func (*unread) Encoding() array.Encoding { return "unread" }
@@ -56,4 +54,16 @@ func (a *unread) DecodeValidity(x *array.Exec, rows array.Rows) (array.Validity,
 		return array.Validity{}, err
 	}
 	return array.DecodeValidity(x, read, rows)
+}
+
+func (a *unread) read(x *array.Exec) (array.Array, error) {
+	return ReadPartly(x, a.parent.resolver, a.tree, a.DType(), a.Len(), a.parent.fetch)
+}
+
+func (a *unread) DecodeInto(x *array.Exec, rows array.Rows, sink array.Sink) (array.Validity, error) {
+	inner, err := a.array.Get(x, a.read)
+	if err != nil {
+		return array.Validity{}, err
+	}
+	return array.DecodeInto(x, inner, rows, sink)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/internal/codec/fb"
+	"github.com/vortex/vortex/internal/support/pool"
 )
 
 // Tree is a node and its descendants as they are stored, before any plugin has
@@ -83,8 +84,11 @@ func DecodeTree(segment []byte, ids []format.WireID, limits format.Limits) (*Tre
 	if root == nil {
 		return nil, format.Corruptf("a segment has no array")
 	}
+	// That is about a quarter of the nodes.
+	step := min((end-start)/(8*NodeOverhead), 64)
+	d := treeDecoder{ids: ids, buffers: buffers, trees: pool.Slab[Tree]{Step: step}, children: pool.Slab[*Tree]{Step: step}}
 	t := new(Tree)
-	return t, t.decode(root, ids, buffers)
+	return t, d.decode(t, root)
 }
 
 // CodecName names the general-purpose codec that a file declares for a buffer or a segment.
@@ -95,23 +99,37 @@ func CodecName(codec uint8) string {
 	return "an unknown codec"
 }
 
-func (t *Tree) decode(node *fb.Node, ids []format.WireID, buffers []Buffer) error {
-	if int(node.Id()) >= len(ids) {
-		return format.Corruptf("a node has ID number %d of %d", node.Id(), len(ids))
+type treeDecoder struct {
+	ids      []format.WireID
+	buffers  []Buffer
+	trees    pool.Slab[Tree]
+	children pool.Slab[*Tree]
+}
+
+func (d *treeDecoder) decode(t *Tree, node *fb.Node) error {
+	id := int(node.Id())
+	if id >= len(d.ids) {
+		return format.Corruptf("a node has ID number %d of %d", id, len(d.ids))
 	}
-	t.ID, t.Metadata = ids[node.Id()], node.MetadataBytes()
-	t.Buffers, t.Children = make([]Buffer, node.BuffersLength()), make([]*Tree, node.ChildrenLength())
-	for i := range t.Buffers {
-		if int(node.Buffers(i)) >= len(buffers) {
-			return format.Corruptf("a node has buffer number %d of %d", node.Buffers(i), len(buffers))
+	t.ID, t.Metadata = d.ids[id], node.MetadataBytes()
+	for i := range node.BuffersLength() {
+		number := int(node.Buffers(i))
+		if number >= len(d.buffers) {
+			return format.Corruptf("a node has buffer number %d of %d", number, len(d.buffers))
 		}
-		t.Buffers[i] = buffers[node.Buffers(i)]
+		if i == 0 { // most nodes have no more, and need no slice of their own
+			t.Buffers = d.buffers[number : number+1 : number+1]
+		} else {
+			t.Buffers = append(t.Buffers, d.buffers[number])
+		}
 	}
-	for i := range t.Children {
+	trees := d.trees.Make(node.ChildrenLength())
+	t.Children = d.children.Make(len(trees))
+	for i := range trees {
 		var child fb.Node
 		node.Children(&child, i)
-		t.Children[i] = new(Tree)
-		if err := t.Children[i].decode(&child, ids, buffers); err != nil {
+		t.Children[i] = &trees[i]
+		if err := d.decode(&trees[i], &child); err != nil {
 			return err
 		}
 	}

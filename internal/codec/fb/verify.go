@@ -83,20 +83,25 @@ func (v *verifier) table(pos int64, s *Schema, depth int) bool {
 		return false
 	}
 	var tag int // the last one-byte field, which numbers a union's member
-	for i, f := range s.fields {
-		slot := int64(4 + 2*i)
-		if slot >= size || f.size == 0 || v.u16(vtable+slot) == 0 {
+	const header = 4
+	for i := range min(int64(len(s.fields)), (size-header)/2) {
+		f, offset := &s.fields[i], v.u16(vtable+header+2*i)
+		at := pos + offset
+		var ok bool
+		switch {
+		case f.size == 0 || offset == 0:
 			tag = 0
 			continue
+		case f.vector:
+			ok = v.vector(at, f, depth)
+		case f.members == nil:
+			ok = v.value(at, f, depth)
+		case tag == 0 || tag > len(f.members):
+			continue
+		default:
+			ok = v.tableAt(at, f.members[tag-1], depth)
 		}
-		at := pos + v.u16(vtable+slot)
-		if f.members != nil {
-			if tag == 0 || tag > len(f.members) {
-				continue
-			}
-			f.table = f.members[tag-1]
-		}
-		if !v.field(at, f, depth) {
+		if !ok {
 			return false
 		}
 		tag = int(v.buf[at])
@@ -104,26 +109,34 @@ func (v *verifier) table(pos int64, s *Schema, depth int) bool {
 	return true
 }
 
-func (v *verifier) field(pos int64, f field, depth int) bool {
-	if !f.vector && !f.text && f.table == nil {
+// value checks a field that is no vector, or an element of one.
+func (v *verifier) value(pos int64, f *field, depth int) bool {
+	switch {
+	case f.table != nil:
+		return v.tableAt(pos, f.table, depth)
+	case f.text:
+		return v.vector(pos, &field{size: 1}, depth)
+	default:
 		return v.holds(pos, int64(f.size))
 	}
+}
+
+func (v *verifier) tableAt(pos int64, s *Schema, depth int) bool {
 	target, ok := v.follow(pos)
-	switch {
-	case !ok:
+	return ok && v.table(target, s, depth+1)
+}
+
+func (v *verifier) vector(pos int64, element *field, depth int) bool {
+	target, ok := v.follow(pos)
+	if !ok {
 		return false
-	case !f.vector && f.table != nil:
-		return v.table(target, f.table, depth+1)
-	case !f.vector:
-		f = inline(1)
 	}
-	count, size := v.u32(target), int64(f.size)
+	count, size := v.u32(target), int64(element.size)
 	if !v.holds(target+offsetSize, count*size) || !v.spend(count*size) {
 		return false
 	}
-	f.vector = false
-	for i := int64(0); i < count && (f.text || f.table != nil); i++ {
-		if !v.field(target+offsetSize+i*size, f, depth) {
+	for i := int64(0); i < count && (element.text || element.table != nil); i++ {
+		if !v.value(target+offsetSize+i*size, element, depth) {
 			return false
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/internal/codec/fb"
+	"github.com/vortex/vortex/internal/support/pool"
 )
 
 // ReadOptions says how to read a footer.
@@ -164,6 +165,8 @@ func (f *Footer) decodeLayout(data []byte, ids []format.LayoutID, size int64, li
 	// Segments may overlap or be shared, but not so that a small file takes much memory.
 	const sharing, allowance = 4, 1 << 20
 	d := layoutDecoder{ids: ids, segments: f.Segments, budget: sharing*size + allowance}
+	step := min(len(f.Segments), 256)
+	d.trees.Step, d.children.Step, d.numbers.Step = step, step, step
 	f.Layout = new(layout.Tree)
 	return d.decode(f.Layout, fb.GetRootAsLayout(data, 0))
 }
@@ -172,17 +175,23 @@ type layoutDecoder struct {
 	ids      []format.LayoutID
 	segments []Span
 	budget   int64
+
+	trees    pool.Slab[layout.Tree]
+	children pool.Slab[*layout.Tree]
+	numbers  pool.Slab[uint32]
 }
 
 func (d *layoutDecoder) decode(t *layout.Tree, stored *fb.Layout) error {
-	if int(stored.Id()) >= len(d.ids) {
-		return format.Corruptf("a layout has ID number %d of %d", stored.Id(), len(d.ids))
+	id, rows := int(stored.Id()), stored.Rows()
+	if id >= len(d.ids) {
+		return format.Corruptf("a layout has ID number %d of %d", id, len(d.ids))
 	}
-	if stored.Rows() > math.MaxInt/4 {
-		return format.Limitf("%d rows are more than this system can count", stored.Rows())
+	if rows > math.MaxInt/4 {
+		return format.Limitf("%d rows are more than this system can count", rows)
 	}
-	t.ID, t.Len, t.Metadata = d.ids[stored.Id()], int(stored.Rows()), slices.Clip(stored.MetadataBytes())
-	for i := range stored.SegmentsLength() {
+	t.ID, t.Len, t.Metadata = d.ids[id], int(rows), slices.Clip(stored.MetadataBytes())
+	t.Segments = d.numbers.Make(stored.SegmentsLength())
+	for i := range t.Segments {
 		segment := stored.Segments(i)
 		if uint64(segment) >= uint64(len(d.segments)) {
 			return format.Corruptf("a layout has segment number %d of %d", segment, len(d.segments))
@@ -190,10 +199,10 @@ func (d *layoutDecoder) decode(t *layout.Tree, stored *fb.Layout) error {
 		if d.budget -= int64(d.segments[segment].Length); d.budget < 0 {
 			return format.Corruptf("segments are shared so as to expand without bound")
 		}
-		t.Segments = append(t.Segments, segment)
+		t.Segments[i] = segment
 	}
-	children := make([]layout.Tree, stored.ChildrenLength())
-	t.Children = make([]*layout.Tree, len(children))
+	children := d.trees.Make(stored.ChildrenLength())
+	t.Children = d.children.Make(len(children))
 	for i := range children {
 		var child fb.Layout
 		stored.Children(&child, i)

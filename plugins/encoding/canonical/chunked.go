@@ -21,7 +21,7 @@ func readChunked(x *array.Exec, n *wire.Node) (array.Array, error) {
 	chunks := make([]array.Array, len(offsets)-1)
 	for i := range chunks {
 		n.Require(offsets[i] <= offsets[i+1] && offsets[i+1] <= uint64(n.Len), "chunk %d is outside the array", i)
-		chunks[i] = n.Child(i+1, n.DType, int(offsets[i+1]-offsets[i]))
+		chunks[i] = n.DeferredChild(i+1, n.DType, int(offsets[i+1]-offsets[i]))
 	}
 	if n.Err() != nil {
 		return nil, n.Err()
