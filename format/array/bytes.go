@@ -96,33 +96,11 @@ func NewBytesFromViews(x *Exec, dt dtype.DType, views []byte, buffers [][]byte, 
 	if err != nil {
 		return nil, err
 	}
-	from, to := kernel.Cast[[2]uint64](views), kernel.Cast[[2]uint64](checked)
-	const highBits = 0x8080808080808080
-	var high uint64 // gathers the high bit of every byte
-	for i, view := range from {
-		switch n := uint64(uint32(view[0])); {
-		case !v.IsValid(i):
-			view = [2]uint64{}
-		case n <= inlineLen:
-			view[0] &= 1<<(32+8*n) - 1
-			view[1] &= 1<<(8*(max(n, 4)-4)) - 1
-			high |= view[0] | view[1]
-		default:
-			buffer, offset := uint64(uint32(view[1])), view[1]>>32
-			if buffer >= uint64(len(buffers)) || offset+n > uint64(min(len(buffers[buffer]), math.MaxInt32)) {
-				return nil, format.Invalidf("the view in row %d is outside its buffers", i)
-			}
-			value := buffers[buffer][offset : offset+n]
-			if binary.LittleEndian.Uint32(value) != uint32(view[0]>>32) {
-				return nil, format.Invalidf("the view in row %d does not start as its value does", i)
-			}
-			if high&highBits == 0 && dt.Kind() == dtype.KindUTF8 && !kernel.IsASCII(value) {
-				high = highBits
-			}
-		}
-		to[i] = view
+	ascii, err := a.copyViews(views)
+	if err != nil {
+		return nil, err
 	}
-	if dt.Kind() == dtype.KindUTF8 && high&highBits != 0 {
+	if dt.Kind() == dtype.KindUTF8 && !ascii {
 		return a, a.checkText()
 	}
 	return a, nil

@@ -115,12 +115,12 @@ func decodedSize(a Array) (size int) {
 	case Fixed:
 		size = len(a.Data())
 	case *Bytes:
-		size = len(a.views)
-		for _, view := range kernel.Cast[[4]uint32](a.views) {
-			if view[0] > inlineLen {
-				size += min(int(view[0]), math.MaxInt-size)
-			}
+		total, views := uint64(len(a.views)), kernel.Cast[[4]uint32](a.views)
+		for i := range views {
+			n := uint64(views[i][0])
+			total += n & -((inlineLen - n) >> 63) // if it is long
 		}
+		size = int(min(total, math.MaxInt))
 	case *List:
 		size = 4 * (len(a.offsets) + len(a.sizes))
 	}

@@ -135,9 +135,10 @@ func (b *Bytes) AppendArray(a array.Array) error {
 
 func (b *Bytes) copyValues(c *array.Bytes) error {
 	views, valid, size := kernel.Cast[[4]uint32](c.Views()), c.Validity(), 0
-	for i, view := range views {
-		if valid.IsValid(i) {
-			size = min(size+int(view[0]), math.MaxInt32)
+	allValid := valid.AllValid()
+	for i := range views {
+		if allValid || valid.IsValid(i) {
+			size = min(size+int(views[i][0]), math.MaxInt32)
 		}
 	}
 	// The slack lets a short value be copied with one move of its view's last 12 bytes.
@@ -149,7 +150,7 @@ func (b *Bytes) copyValues(c *array.Bytes) error {
 	offsets := b.offsets[len(b.offsets):][:len(views)]
 	for i := range views {
 		switch view := &views[i]; {
-		case !valid.IsValid(i):
+		case !allValid && !valid.IsValid(i):
 		case view[0] <= inline:
 			*(*[inline]byte)(data[end:]) = *(*[inline]byte)(unsafe.Pointer(&view[1]))
 			end += int(view[0])

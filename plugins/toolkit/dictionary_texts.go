@@ -29,6 +29,7 @@ type TextDictionary struct {
 	keys    []key
 	data    []byte
 	offsets []uint32
+	short   int  // the entries that a view holds whole
 	touched byte // keeps the compiler from dropping the loads of prefetch
 }
 
@@ -38,9 +39,11 @@ type key [2]uint64
 // nullKey has a length of zero and yet content, as no view does.
 var nullKey = key{0, 1}
 
-func (k key) isLong() bool { return uint32(k[0]) > 12 }
+const inlineLen = 12
 
-func (k key) hash() uint64 {
+func (k *key) isLong() bool { return uint32(k[0]) > inlineLen }
+
+func (k *key) hash() uint64 {
 	hi, lo := bits.Mul64(k[0]^multipliers[0], k[1]^multipliers[1])
 	return (hi ^ lo) * multipliers[0] >> 32
 }
@@ -67,21 +70,24 @@ func encodeTexts[C uint16 | uint32](d *TextDictionary, codes []C, a *array.Bytes
 		d.slots, d.offsets = make([]uint32, 256), []uint32{0}
 	}
 	before := d.Len()
-	var block [64]key
-	for start := 0; start < a.Len(); start += len(block) {
-		keys := block[:min(len(block), a.Len()-start)]
-		fillKeys(keys, a, start)
+	var block [blockRows]key
+	var rest [blockRows]uint8
+	for start := 0; start < a.Len(); start += blockRows {
+		rows := encodeKnown(d, codes[start:min(start+blockRows, a.Len())], a, start, &rest)
+		keys := block[:len(rows)]
+		fillKeys(keys, a, start, rows)
 		d.prefetch(keys)
 		for j, k := range keys {
+			row := start + int(rows[j])
 			var value []byte
 			if k.isLong() {
-				value = a.At(start + j)
+				value = a.At(row)
 			}
 			slot := d.find(k, value)
 			code := d.slots[slot]
 			if code == 0 {
 				if k != nullKey {
-					value = a.At(start + j)
+					value = a.At(row)
 				}
 				if d.Len() >= maxLen || len(value) > maxBytes-len(d.data) {
 					d.keys, d.offsets, d.data = d.keys[:before], d.offsets[:before+1], d.data[:d.offsets[before]]
@@ -90,29 +96,63 @@ func encodeTexts[C uint16 | uint32](d *TextDictionary, codes []C, a *array.Bytes
 				d.add(slot, k, value)
 				code = uint32(d.Len())
 			}
-			codes[start+j] = C(code - 1)
+			codes[row] = C(code - 1)
 		}
 	}
 	return true
 }
 
-// fillKeys computes the keys of the rows from start on.
-func fillKeys(keys []key, a *array.Bytes, start int) {
-	valid := a.Validity()
-	for j, k := range kernel.Cast[key](a.Views())[start:][:len(keys)] {
-		if !valid.IsValid(start + j) {
-			k = nullKey
-		} else if k.isLong() {
-			k[1] = maphash.Bytes(seed, a.At(start+j))
+const blockRows = 64
+
+// encodeKnown gives their codes to the rows from start on whose values are short and in their first slot,
+// without a branch that depends on them. It returns the other rows, counted from start.
+func encodeKnown[C uint16 | uint32](d *TextDictionary, codes []C, a *array.Bytes, start int, rest *[blockRows]uint8) []uint8 {
+	valid, slots, keys, count := a.Validity(), d.slots, d.keys, 0
+	if d.short == 0 || !d.isCached() {
+		for i := range codes {
+			rest[i] = uint8(i)
 		}
-		keys[j] = k
+		return rest[:len(codes)]
+	}
+	mask, allValid := uint64(len(slots)-1), valid.AllValid()
+	views := kernel.Cast[key](a.Views())[start:][:len(codes)]
+	for i := range views {
+		k := &views[i]
+		if !allValid && !valid.IsValid(start+i) {
+			k = &nullKey
+		}
+		code := max(slots[k.hash()&mask], 1) - 1
+		long := (inlineLen - uint64(uint32(k[0]))) >> 63
+		differs := (keys[code][0] ^ k[0]) | (keys[code][1] ^ k[1]) | long
+		codes[i], rest[count%blockRows] = C(code), uint8(i)
+		count += int((differs | -differs) >> 63)
+	}
+	return rest[:count]
+}
+
+// fillKeys computes the keys of some rows after start.
+func fillKeys(keys []key, a *array.Bytes, start int, rows []uint8) {
+	valid, views := a.Validity(), kernel.Cast[key](a.Views())
+	allValid := valid.AllValid()
+	for j, offset := range rows {
+		row := start + int(offset)
+		switch view := &views[row]; {
+		case !allValid && !valid.IsValid(row):
+			keys[j] = nullKey
+		case view.isLong():
+			keys[j][0], keys[j][1] = view[0], maphash.Bytes(seed, a.At(row))
+		default:
+			keys[j] = *view
+		}
 	}
 }
 
+// isCached reports whether the dictionary is small enough to stay in the processor's cache.
+func (d *TextDictionary) isCached() bool { return len(d.data)+16*len(d.keys) < 128<<10 }
+
 // prefetch touches what looking up the keys will need. In a loop this short the cache misses overlap.
 func (d *TextDictionary) prefetch(keys []key) {
-	const cachedBytes = 128 << 10
-	if len(d.data)+16*len(d.keys) < cachedBytes || len(d.data) == 0 {
+	if d.isCached() || len(d.data) == 0 {
 		return
 	}
 	mask, last := uint64(len(d.slots)-1), uint32(len(d.data)-1)
@@ -138,6 +178,9 @@ func (d *TextDictionary) add(slot uint64, k key, value []byte) {
 	if len(value) > cap(d.data)-len(d.data) {
 		// Append alone would grow by a quarter, and so copy everything four times over.
 		d.data = slices.Grow(d.data, len(d.data)+len(value))
+	}
+	if !k.isLong() {
+		d.short++
 	}
 	d.keys, d.data = append(d.keys, k), append(d.data, value...)
 	d.offsets, d.slots[slot] = append(d.offsets, uint32(len(d.data))), uint32(d.Len())

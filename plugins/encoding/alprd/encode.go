@@ -118,12 +118,22 @@ func encode(x *array.Exec, in *registry.Input) (array.Array, error) {
 // split fills codes and rights, and returns the rows whose left parts have no entry, with those parts.
 func split[T uint32 | uint64](codes []uint16, rights, values []T, rightBits int, entries []byte) (missed []uint32, lefts []uint16) {
 	shift, mask := uint(rightBits)%64, T(1)<<rightBits-1
-	for row, v := range values {
-		entry := entries[v>>shift]
-		if entry == 0 {
-			entry, missed, lefts = 1, append(missed, uint32(row)), append(lefts, uint16(v>>shift))
+	// The inner loop makes no call, which keeps its variables in registers.
+	var found [256]uint8
+	for start := 0; start < len(values); start += len(found) {
+		block := values[start:min(start+len(found), len(values))]
+		blockCodes, blockRights, count := codes[start:][:len(block)], rights[start:][:len(block)], 0
+		for i, v := range block {
+			code := uint32(entries[v>>shift]) - 1
+			if int32(code) < 0 {
+				code, found[uint8(count)] = 0, uint8(i)
+				count++
+			}
+			blockCodes[i], blockRights[i] = uint16(code), v&mask
 		}
-		codes[row], rights[row] = uint16(entry-1), v&mask
+		for _, i := range found[:count] {
+			missed, lefts = append(missed, uint32(start)+uint32(i)), append(lefts, uint16(values[start+int(i)]>>shift))
+		}
 	}
 	return missed, lefts
 }

@@ -105,11 +105,12 @@ func skewedBytes(entries []entry, codes []uint16) int {
 // sortByValue makes an interval of values an interval of codes. Null goes last.
 func sortByValue(entries []entry, a array.Fixed) {
 	sign := uint64(1) << (8*a.DType().Width() - 1)
+	unsigned, float := a.DType().PType().IsUnsigned(), a.DType().PType().IsFloat()
 	rank := func(e entry) uint64 {
-		switch ptype := a.DType().PType(); {
-		case ptype.IsUnsigned():
+		switch {
+		case unsigned:
 			return e.word
-		case ptype.IsFloat() && e.word&sign != 0:
+		case float && e.word&sign != 0:
 			return ^e.word & (sign - 1)
 		}
 		return e.word ^ sign
