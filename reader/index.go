@@ -214,9 +214,23 @@ func (p *indexProber) ask(u *usableIndex, c *expr.Condition, rows array.Rows) (a
 	if err := probes.Wait(); err != nil {
 		return rows, err
 	}
-	kept := narrowing{rows: rows}
+	// An index mostly leaves a zone or two, so the rows around those go first, which needs no bitmap of them all.
+	first, last := rows.Bounds()
+	for i := 0; i < len(u.parts) && left[i].Len() == 0 && u.parts[i].Start <= first; i++ {
+		first = max(first, u.parts[i].Start+u.parts[i].Rows)
+	}
+	for i := len(u.parts) - 1; i >= 0 && left[i].Len() == 0 && u.parts[i].Start+u.parts[i].Rows >= last; i-- {
+		last = min(last, u.parts[i].Start)
+	}
+	if first >= last {
+		return array.Rows{}, nil
+	}
+	kept := narrowing{rows: rows.Clip(first, last)}
 	for i, part := range u.parts {
-		if err := kept.keep(asked[i], left[i].Shift(part.Start)); err != nil {
+		if part.Start >= last || part.Start+part.Rows <= first {
+			continue
+		}
+		if err := kept.keep(asked[i].Clip(first, last), left[i].Shift(part.Start)); err != nil {
 			return rows, inIndex(part.Index, err)
 		}
 	}
@@ -241,7 +255,7 @@ func (p *indexProber) probe(u *usableIndex, part *indexPart, c *expr.Condition, 
 type IndexUse struct {
 	Column string         `json:"column"`
 	ID     format.IndexID `json:"id"`
-	// RowsSkipped counts the rows that it ruled out for a condition, among those that zone maps had left.
+	// RowsSkipped counts the rows that it ruled out for a condition, among those that the zone maps of other columns had left.
 	RowsSkipped int64 `json:"rows_skipped"`
 }
 

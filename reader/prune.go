@@ -23,11 +23,7 @@ type pruner struct {
 
 // prune returns those of rows that may pass.
 func (p *pruner) prune(rows array.Rows) (array.Rows, error) {
-	left, err := p.filter.Prune(rows, p.narrow)
-	if err == nil {
-		// Zone maps cost less to ask, so indexes get only what those of all the columns leave.
-		left, err = p.filter.Prune(left, p.indexes.narrow)
-	}
+	left, err := p.narrowAll(rows)
 	if err != nil || left.Len() == rows.Len() {
 		return left, err
 	}
@@ -36,6 +32,26 @@ func (p *pruner) prune(rows array.Rows) (array.Rows, error) {
 		p.skippedZones += countZones(rows, stride) - countZones(left, stride)
 	}
 	return left, nil
+}
+
+// narrowAll asks the indexes only about what the zone maps of the other columns leave. The zone map of an
+// indexed column seldom helps, so it comes last, and is not read for a few zones.
+func (p *pruner) narrowAll(rows array.Rows) (array.Rows, error) {
+	rows, err := p.filter.Prune(rows, func(c *expr.Condition, rows array.Rows) (array.Rows, error) {
+		if len(p.indexes.of[c.Column()]) > 0 {
+			return rows, nil
+		}
+		return p.narrow(c, rows)
+	})
+	if err != nil || len(p.indexes.of) == 0 {
+		return rows, err
+	}
+	const fewZones = 4
+	left, err := p.filter.Prune(rows, p.indexes.narrow)
+	if err != nil || left.Len() < rows.Len() && left.Len()/fewZones < p.indexes.stride {
+		return left, err
+	}
+	return p.filter.Prune(left, p.narrow)
 }
 
 func countZones(rows array.Rows, stride int) (count int64) {

@@ -147,11 +147,12 @@ func (g *guess) seeNonFinite() {
 func (g *guess) seeMoment(s []byte, line int) {
 	g.tried = g.values
 	m, ok := parseMoment(s, DayFirst)
-	swapped, swappedOK := m, ok
+	swapped, swappedOK := &m, ok
 	if m.ordered {
-		swapped, swappedOK = parseMoment(s, MonthFirst)
+		other, ok := parseMoment(s, MonthFirst)
+		swapped, swappedOK = &other, ok
 	}
-	g.dayFirst.record(ok && g.dayFirst.add(m, line, s), line, s)
+	g.dayFirst.record(ok && g.dayFirst.add(&m, line, s), line, s)
 	g.monthFirst.record(swappedOK && g.monthFirst.add(swapped, line, s), line, s)
 	if ok && swappedOK && m.seconds != swapped.seconds {
 		g.swappable.note(line, s)
@@ -204,9 +205,9 @@ type momentReading struct {
 }
 
 // add reports whether m is of a kind with those before it.
-func (r *momentReading) add(m moment, line int, s []byte) bool {
+func (r *momentReading) add(m *moment, line int, s []byte) bool {
 	if !r.earliest.seen() {
-		r.first = m
+		r.first = *m
 		r.earliest.note(line, s)
 	}
 	if m.shortYear {

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 	"time"
 )
@@ -116,17 +117,17 @@ func parseMoment(s []byte, order DateOrder) (m moment, ok bool) {
 }
 
 func (m *moment) takeDate(c *cursor, order DateOrder) bool {
+	if s := *c; startsWithISODate(s) {
+		*c = s[len(time.DateOnly):]
+		return m.setDate(100*twoDigits(s)+twoDigits(s[2:]), twoDigits(s[5:]), twoDigits(s[8:]))
+	}
 	var year, month int
 	day := -1
 	if countDigits(*c) == 0 {
 		c.skipWeekday()
 	}
-	switch s := *c; countDigits(s) {
+	switch countDigits(*c) {
 	case 4: // 2024-01-31
-		if len(s) >= 10 && s[4] == '-' && s[7] == '-' && countDigits(s[5:]) == 2 && countDigits(s[8:]) == 2 {
-			year, month, day, *c = 100*twoDigits(s)+twoDigits(s[2:]), twoDigits(s[5:]), twoDigits(s[8:]), s[10:]
-			break
-		}
 		year = c.digits(4, 4)
 		separator := c.oneOf("-/.")
 		least := pick(separator == '.', 2, 1) // 2024.1.3 is more often a version
@@ -153,6 +154,22 @@ func (m *moment) takeDate(c *cursor, order DateOrder) bool {
 		}
 		year = m.takeYear(c)
 	}
+	return m.setDate(year, month, day)
+}
+
+// startsWithISODate tests all the bytes at once, since most dates are spelled so.
+func startsWithISODate(s []byte) bool {
+	if len(s) < len(time.DateOnly) {
+		return false
+	}
+	// "0000-00-" and "00-00-00" leave digits below 10, and zero for the hyphens.
+	first, second := binary.LittleEndian.Uint64(s)^0x2d30302d30303030, binary.LittleEndian.Uint64(s[2:])^0x30302d30302d3030
+	const highHalves, sixes, hyphens = 0xf0f0f0f0f0f0f0f0, 0x0606060606060606, 0xff0000ff00000000
+	digits := (first|(first+sixes)|second|(second+sixes))&highHalves == 0
+	return digits && first&hyphens == 0 && countDigits(s[len(time.DateOnly):]) == 0
+}
+
+func (m *moment) setDate(year, month, day int) bool {
 	if year < 0 || month < 1 || month > 12 || day < 1 {
 		return false
 	}

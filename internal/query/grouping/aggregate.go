@@ -77,7 +77,12 @@ func validKeys(x *array.Exec, a array.Array) (in input, err error) {
 }
 
 // extended returns s with zero values up to a length of n.
-func extended[T any](s []T, n int) []T { return append(s, make([]T, n-len(s))...) }
+func extended[T any](s []T, n int) []T {
+	if n > cap(s) {
+		s = slices.Grow(s, max(n-len(s), len(s))) // append would grow by a quarter
+	}
+	return append(s, make([]T, n-len(s))...)
+}
 
 type counter struct{ counts []int64 }
 

@@ -157,8 +157,6 @@ func (g *Grouper) giveBack(p *partial, size int) bool {
 
 // dump passes the entries of a partial to the sorter.
 func (g *Grouper) dump(p *partial) error {
-	g.sorting.Lock()
-	defer g.sorting.Unlock()
 	var out *builder.Struct
 	var x *array.Exec
 	flush := func() error {
@@ -170,6 +168,8 @@ func (g *Grouper) dump(p *partial) error {
 		if out = nil; err != nil {
 			return err
 		}
+		g.sorting.Lock()
+		defer g.sorting.Unlock()
 		return g.sorter.Add(x, entries)
 	}
 	for key, state := range p.entries {

@@ -4,19 +4,25 @@ import (
 	"bytes"
 	"encoding/binary"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/builder"
 	"github.com/vortex/vortex/internal/query/sorting"
+	"github.com/vortex/vortex/internal/support/safely"
 	"github.com/vortex/vortex/internal/values/rowkey"
 )
 
 // Results passes the groups to emit, some at a time and in the order of their keys, each with the
 // owner of its memory. With no keys there is one group, even of no rows.
 func (g *Grouper) Results(emit func(x *array.Exec, a array.Array) error) error {
+	var dumps errgroup.Group
 	for len(g.idle) > 0 {
-		if err := g.dump(g.borrow()); err != nil {
-			return err
-		}
+		p := g.borrow()
+		dumps.Go(func() error { return safely.Do(func() error { return g.dump(p) }) })
+	}
+	if err := dumps.Wait(); err != nil {
+		return err
 	}
 	c := combiner{Grouper: g, emit: emit}
 	for piece, err := range g.sorter.Sorted() {

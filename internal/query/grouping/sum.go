@@ -91,6 +91,8 @@ type exactSum struct {
 	sums  []wordSum
 	// wide, once there is any, has what sums cannot hold.
 	wide []wideSum
+	// reach bounds the magnitude of any of the sums.
+	reach float64
 }
 
 type wordSum struct{ sum, count int64 }
@@ -130,19 +132,41 @@ func (s *exactSum) add(groups []uint32, in input) {
 		return
 	}
 	values := array.Values[int64](in.values)[:len(groups)]
+	if len(values) == 0 {
+		return
+	}
+	least, greatest := kernel.MinMax(values)
+	s.reach += max(-float64(least), float64(greatest)) * float64(len(values))
+	if s.reach < 1<<62 {
+		addWords(sums, groups, values)
+	} else {
+		s.addChecked(groups, values)
+	}
+	for i := 0; least < 0 && dt.IsInteger() && dt.PType().IsUnsigned() && i < len(values); i++ {
+		if values[i] < 0 {
+			s.wideOf(int(groups[i])).add(scalar.Int256{0, 1})
+		}
+	}
+}
+
+// addWords is for sums that cannot overflow. The shorter the loop, the more of its cache misses overlap.
+func addWords(sums []wordSum, groups []uint32, values []int64) {
+	for i, group := range groups[:len(values)] {
+		own := &sums[group]
+		own.sum += values[i]
+		own.count++
+	}
+}
+
+func (s *exactSum) addChecked(groups []uint32, values []int64) {
 	for i, v := range values {
-		own := &sums[groups[i]]
+		own := &s.sums[groups[i]]
 		sum := own.sum + v
 		if (sum^own.sum)&(sum^v) < 0 {
 			s.wideOf(int(groups[i])).add(scalar.Int256Of(own.sum))
 			sum = v
 		}
 		*own = wordSum{sum, own.count + 1}
-	}
-	for i := 0; dt.IsInteger() && dt.PType().IsUnsigned() && i < len(values); i++ {
-		if values[i] < 0 {
-			s.wideOf(int(groups[i])).add(scalar.Int256{0, 1})
-		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"hash/maphash"
 	"math/bits"
+	"slices"
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/internal/kernel"
@@ -131,6 +132,7 @@ func (t *table) probe(word uint64, key []byte, hashed bool) uint32 {
 func (t *table) grow() {
 	old := t.slots
 	t.slots = make([]slot, 2*len(old))
+	t.data, t.ends = slices.Grow(t.data, len(t.data)), slices.Grow(t.ends, len(t.ends))
 	for _, s := range old {
 		if s.number == 0 {
 			continue

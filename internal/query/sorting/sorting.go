@@ -1,6 +1,6 @@
 // Package sorting sorts rows stably in bounded memory.
 //
-// Rows are gathered into blocks. Each full block is sorted in the background and spilled as a
+// Rows are gathered into blocks. Each full block is sorted, and spilled in the background as a
 // run, and at the end the runs are merged. Rows that are in order already can be given as runs.
 package sorting
 
@@ -69,8 +69,8 @@ func New(ctx context.Context, dt dtype.DType, opts Options) *Sorter {
 	return &Sorter{Options: opts, dt: dt, x: array.NewExec(ctx, format.Limits{MaxBatchBytes: math.MaxInt})}
 }
 
-// The shares of the budget. A block is held twice, as one is sorted while the next fills,
-// and takes up to twice its size while it grows.
+// The shares of the budget. A block is held twice, as one is spilled while the next fills,
+// and takes up to twice its size while it grows, and again once it is sorted.
 func (s *Sorter) blockBytes() int { return min(max(s.Memory/10, 32<<10), 64<<20) }
 func (s *Sorter) keptBytes() int  { return max(0, s.Memory/2-128<<20) }
 func (s *Sorter) pieceBytes() int { return min(max(s.Memory/1024, 16<<10), 1<<20) }
@@ -186,15 +186,40 @@ func (s *Sorter) sorted(p Piece, size int) Run {
 	}
 }
 
+// sortWhole moves all of one column before the next, which keeps its values in cache.
+func (s *Sorter) sortWhole(p Piece) (Piece, error) {
+	_, order, err := s.order(p)
+	if err != nil {
+		return p, err
+	}
+	if s.Limit > 0 {
+		order = order[:min(len(order), s.Limit)]
+	}
+	p.Array, err = Gather(p.Exec, p.Array, order)
+	return p, err
+}
+
+// inPieces cuts rows that are in order to the size in which they are spilled. It releases them.
+func (s *Sorter) inPieces(p Piece) Run {
+	var parts []array.Array
+	for start, step := 0, rowsIn(p.Exec, p.Array, s.pieceBytes()); start < p.Array.Len(); start += step {
+		parts = append(parts, array.Select(p.Array, array.Range(start, min(start+step, p.Array.Len()))))
+	}
+	return s.asTheyAre(p.Exec, parts)
+}
+
 func (s *Sorter) spillBlock() error {
 	block, err := s.takeBlock()
+	if err == nil {
+		block, err = s.sortWhole(block)
+	}
 	if err = cmp.Or(err, s.wait()); err != nil {
 		return err
 	}
 	s.spilled = make(chan error, 1)
 	go func() {
 		s.spilled <- safely.Do(func() error {
-			run, err := s.spill(s.sorted(block, s.pieceBytes()))
+			run, err := s.spill(s.inPieces(block))
 			s.runs = append(s.runs, run)
 			return err
 		})
@@ -242,7 +267,7 @@ func (s *Sorter) spill(run Run) (_ Run, err error) {
 
 // Sorted returns all the rows that were added, in order.
 func (s *Sorter) Sorted() Run {
-	return ahead(func(yield func(Piece, error) bool) {
+	return s.ahead(func(yield func(Piece, error) bool) {
 		run, err := s.lastRun()
 		if err != nil {
 			yield(Piece{}, err)
@@ -274,7 +299,7 @@ func (s *Sorter) lastRun() (Run, error) {
 // Merge returns the rows of runs in order; those of an earlier run come first among equals.
 // Each run holds about runBytes while it is being read.
 func (s *Sorter) Merge(runs []Run, runBytes int) Run {
-	return ahead(func(yield func(Piece, error) bool) {
+	return s.ahead(func(yield func(Piece, error) bool) {
 		run, err := s.mergeAll(runs, runBytes)
 		if err != nil {
 			yield(Piece{}, err)
@@ -292,9 +317,9 @@ func (s *Sorter) Close() {
 }
 
 // ahead makes the pieces of a run on another goroutine, which has ended by the time the loop over them does.
-func ahead(run Run) Run {
+func (s *Sorter) ahead(run Run) Run {
 	return func(yield func(Piece, error) bool) {
-		pieces, stop := make(chan Piece, 2), make(chan struct{})
+		pieces, stop := make(chan Piece, min(max(s.Memory/16/outputBytes, 2), 8)), make(chan struct{})
 		var failure error
 		go func() {
 			defer close(pieces)

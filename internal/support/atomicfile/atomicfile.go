@@ -49,7 +49,7 @@ func create(path string, rename func(from, to string) error) (File, error) {
 	}
 	// Linux caches large, aligned writes in large pieces, which makes reading the file back quicker.
 	const size = 1 << 20
-	f := &file{Writer: bufio.NewWriterSize(temp, size), temp: temp, path: path, rename: rename}
+	f := &file{Writer: bufio.NewWriterSize(&eager{file: temp}, size), temp: temp, path: path, rename: rename}
 	if existing != nil {
 		_ = temp.Chmod(mode) // the umask has applied; a file system without modes keeps its own
 	}
@@ -104,6 +104,23 @@ func renameNew(from, to string) error {
 		return &fs.PathError{Op: "create", Path: to, Err: fs.ErrExist}
 	}
 	return os.Rename(from, to) // the file system has no links
+}
+
+// eager sends a long file to the disk while the rest is still being made.
+type eager struct {
+	file             *os.File
+	written, started int64
+}
+
+func (e *eager) Write(p []byte) (int, error) {
+	const step = 4 << 20
+	n, err := e.file.Write(p)
+	e.written += int64(n)
+	if ready := (e.written - e.started) / step * step; ready > 0 {
+		startWriteback(e.file, e.started, ready)
+		e.started += ready
+	}
+	return n, err
 }
 
 type file struct {
