@@ -159,7 +159,7 @@ func (in *inputs) explain(err error) error {
 // is buffers without pointers, so that costs little.
 func saveMemory() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(30)
 	}
 }
 

@@ -1,6 +1,8 @@
 package builder
 
 import (
+	mathbits "math/bits"
+
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/kernel"
@@ -16,7 +18,11 @@ func grow[T dtype.Number](x *array.Exec, s []T, n int) ([]T, error) {
 	if n < 0 || want < 0 {
 		return s, x.Reserve(-1, 1)
 	}
-	grown, err := array.Make[T](x, max(want, 2*len(s), smallest))
+	if len(s) > 0 {
+		// Powers of two let one builder use what another has outgrown.
+		want = max(want, 1<<mathbits.Len(uint(want-1)))
+	}
+	grown, err := array.Make[T](x, max(want, smallest))
 	if err != nil {
 		return s, err
 	}
