@@ -62,3 +62,6 @@ func Mapped() Option { return func(c *config) { c.mapped = true } }
 // WithFooter opens a file without reading its footer again. The footer must have come from
 // the same bytes: only their size is compared.
 func WithFooter(footer *Footer) Option { return func(c *config) { c.footer = footer } }
+
+// RegistryOf returns the registry that some options choose, for a function that passes them on.
+func RegistryOf(opts ...Option) *registry.Registry { return newConfig(opts).registry }

@@ -18,7 +18,6 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/internal/query/folders"
-	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/reader"
 	"github.com/vortex/vortex/registry"
 )
@@ -56,13 +55,13 @@ func Open(ctx context.Context, store Store, pattern string, opts ...reader.Optio
 
 // OpenPartitioned is [Open] with a column for each key of the folders named key=value, after those
 // of the files. A filter on those columns skips files by their names alone; with
-// [reader.OpenAsNeeded], such files are never opened. For a key of a plugin's type, use [Partitions].
+// [reader.OpenAsNeeded], such files are never opened.
 func OpenPartitioned(ctx context.Context, store Store, pattern string, opts ...reader.Option) (*reader.Union, error) {
 	keys, err := Find(ctx, store, pattern)
 	if err != nil {
 		return nil, err
 	}
-	parts, err := Partitions(ctx, store, keys, plugins.Default())
+	parts, err := Partitions(ctx, store, keys, reader.RegistryOf(opts...))
 	if err != nil {
 		return nil, err
 	}

@@ -24,6 +24,11 @@ type ReadOptions struct {
 	Where string
 	// Plugins are those that the files need.
 	Plugins Plugins
+	// Keys open encrypted columns. EncryptionContext is [reader.EncryptionContext].
+	Keys              Keys
+	EncryptionContext string
+	// RequireEncrypted refuses a file in which a column is in the clear, though its field's tag names a key.
+	RequireEncrypted bool
 	// SplitBytes is about how much of a file makes one piece of work, before the runner
 	// splits it further. The default is 64 MiB.
 	SplitBytes int64
@@ -40,7 +45,10 @@ type ReadOptions struct {
 // The files are listed once, when the pipeline runs. One that changes after that fails
 // the pipeline with [dataset.ErrChanged].
 func Read[T any](s beam.Scope, location string, o ReadOptions) (beam.PCollection, error) {
-	src := source{location, o.Where, o.Plugins.name, o.Partitions, o.Strict, o.NullAsZero}
+	src := source{
+		Location: location, Where: o.Where, Plugins: o.Plugins.name, Partitions: o.Partitions, Strict: o.Strict, NullAsZero: o.NullAsZero,
+		Keys: o.Keys.name, EncryptionContext: o.EncryptionContext, RequireEncrypted: o.RequireEncrypted,
+	}
 	if _, err := shapeOf[T](); err != nil {
 		return beam.PCollection{}, err
 	}
@@ -57,8 +65,27 @@ func Read[T any](s beam.Scope, location string, o ReadOptions) (beam.PCollection
 
 // source is what workers are told of a read.
 type source struct {
-	Location, Where, Plugins       string
-	Partitions, Strict, NullAsZero bool
+	Location, Where, Plugins, Keys, EncryptionContext string
+	Partitions, Strict, NullAsZero, RequireEncrypted  bool
+}
+
+// openFiles opens some of the source's files, to be read as values of T.
+func openFiles[T any](ctx context.Context, s source, at site, parts []reader.Part, opts ...reader.Option) (*reader.Union, error) {
+	keyring, err := keyringNamed(s.Keys)
+	if err != nil {
+		return nil, err
+	}
+	shape, err := gorows.Of[T]()
+	if err != nil {
+		return nil, err
+	}
+	shape.EachField(func(path []string, _ bool, tag gorows.Choices) {
+		if s.RequireEncrypted && tag.KeyID != "" {
+			opts = append(opts, reader.RequireEncrypted(strings.Join(path, ".")))
+		}
+	})
+	opts = append(opts, reader.Registry(at.registry), reader.Keys(keyring), reader.EncryptionContext([]byte(s.EncryptionContext)))
+	return reader.NewUnion(ctx, parts, opts...)
 }
 
 func (s source) filter() ([]reader.ScanOption, error) {
@@ -134,12 +161,12 @@ func (fn *listFn[T]) ProcessElement(ctx context.Context, _ []byte, emit func(fil
 	}
 	if where, _ := fn.Source.filter(); fn.Source.Partitions && where != nil {
 		// This opens just the files that the filter leaves by their folders.
-		if _, err := reader.NewUnion(ctx, parts, reader.Registry(at.registry), reader.OpenAsNeeded(where...)); err != nil {
+		if _, err := openFiles[T](ctx, fn.Source, at, parts, reader.OpenAsNeeded(where...)); err != nil {
 			return err
 		}
 		parts = slices.DeleteFunc(parts, func(p reader.Part) bool { return files[p.Name].Bytes == 0 })
 	}
-	union, err := reader.NewUnion(ctx, parts, reader.Registry(at.registry))
+	union, err := openFiles[T](ctx, fn.Source, at, parts)
 	if err != nil {
 		return err
 	}

@@ -117,7 +117,7 @@ func (fn *readFn[T]) open(ctx context.Context, f file) (*reader.Union, error) {
 			return nil, err
 		}
 	}
-	return reader.NewUnion(ctx, []reader.Part{part}, reader.Registry(fn.at.registry))
+	return openFiles[T](ctx, fn.Source, fn.at, []reader.Part{part})
 }
 
 func (fn *readFn[T]) decodeDType(encoded []byte) (dtype.DType, error) {

@@ -32,6 +32,9 @@ type WriteOptions struct {
 	Shards int
 	// Plugins are those to write with.
 	Plugins Plugins `json:"-"`
+	// Keys seal the columns whose tags name a key. EncryptionContext is [writer.EncryptionContext].
+	Keys              Keys `json:"-"`
+	EncryptionContext string
 	// Editions and Compact are as [writer.Editions] and [writer.Compact].
 	Editions []string
 	Compact  bool
@@ -62,7 +65,7 @@ func Write[T any](s beam.Scope, folder string, rows beam.PCollection, o WriteOpt
 	case !rows.IsValid() || rows.Type().Type() != t:
 		return format.Invalidf("the PCollection to write is not one of %s", t)
 	}
-	to := sink{Folder: folder, Plugins: o.Plugins.name, WriteOptions: o}
+	to := sink{Folder: folder, Plugins: o.Plugins.name, Keys: o.Keys.name, WriteOptions: o}
 	manifest, err := checkSink[T](to)
 	if err != nil {
 		return err
@@ -80,7 +83,7 @@ const successMarker = "_SUCCESS"
 
 // sink is what workers are told of a write.
 type sink struct {
-	Folder, Plugins string
+	Folder, Plugins, Keys string
 	WriteOptions
 }
 
@@ -105,7 +108,12 @@ func checkSink[T any](s sink) (manifest []byte, err error) {
 }
 
 func (e rowEncoder[T]) newWriter(ctx context.Context, out io.Writer, s sink, r *registry.Registry) (*writer.Writer, error) {
-	opts := append(e.batch.Options(), writer.Registry(r), writer.Editions(s.Editions...), writer.SortMemory(s.SortMemory))
+	keyring, err := keyringNamed(s.Keys)
+	if err != nil {
+		return nil, err
+	}
+	opts := append(e.batch.Options(), writer.Registry(r), writer.Editions(s.Editions...), writer.SortMemory(s.SortMemory),
+		writer.Keys(keyring), writer.EncryptionContext([]byte(s.EncryptionContext)))
 	if s.Compact {
 		opts = append(opts, writer.Compact())
 	}
