@@ -170,8 +170,11 @@ func (c *scheduler) deliverOldest(ctx context.Context, deliver func(*Batch) erro
 
 // dropPending frees the memory of the batches that wait to be delivered.
 func (c *scheduler) dropPending(ctx context.Context) {
+	// Memory freed sooner would let the running tasks finish batches that are then dropped too.
 	for _, t := range c.pending {
 		c.await(ctx, t)
+	}
+	for _, t := range c.pending {
 		if t.batch != nil || errors.Is(t.err, format.ErrLimit) && t.rows.Len() > 0 {
 			if t.batch != nil {
 				t.batch.Release()
