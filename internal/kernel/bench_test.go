@@ -32,6 +32,7 @@ func workloads() (all []workload) {
 	dst, src, zeros := make([]byte, benchBytes), randomBytes(r, benchBytes), make([]byte, benchBytes)
 	half := randomBytes(r, benchBytes/8)
 
+	add(func() { kernel.CRC32(0, src) }, "CRC32")
 	add(func() { kernel.Fill(dst, src[:4]) }, "Fill/4")
 	add(func() { kernel.Add(dst, src, 4, 7) }, "Add/4")
 	add(func() { kernel.Ramp(dst, 8, 7, 3) }, "Ramp/8")

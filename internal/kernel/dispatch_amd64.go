@@ -6,6 +6,8 @@ import (
 	"math"
 	"unicode/utf8"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/vortex/vortex/internal/kernel/tier"
 )
 
@@ -273,4 +275,14 @@ func minMaxFloatVector[T int32 | int64](v []T, lo, hi T) (_, _ T, nans, done int
 		l, h, numbers, done = minMaxFloatAVX2(countable(Bytes(v), sizeOf[T]()), sizeOf[T]())
 	}
 	return orderKey(T(l)), orderKey(T(h)), done - numbers, done
+}
+
+// crc32Vector fills a gap in hash/crc32, which has loops for 16 and 64 bytes at a time but none for 32.
+func crc32Vector(sum uint32, data []byte) (_ uint32, done int) {
+	if tier.Current != tier.AVX2 || !cpu.X86.HasVPCLMULQDQ || len(data) < 4*stride {
+		return sum, 0
+	}
+	// A checksum is the complement of the state.
+	state, done := crc32AVX2(uint64(^sum), data)
+	return ^uint32(state), done
 }

@@ -45,3 +45,5 @@ func minMaxLowWordsVector(_ []byte, _ int, _ []byte) (lo, hi, excess int64, done
 func minMaxFloatVector[T int32 | int64](_ []T, lo, hi T) (_, _ T, nans, done int) {
 	return lo, hi, 0, 0
 }
+
+func crc32Vector(sum uint32, _ []byte) (_ uint32, done int) { return sum, 0 }

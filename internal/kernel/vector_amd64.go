@@ -129,6 +129,11 @@ func asciiAVX2(b []byte) int
 //go:noescape
 func utf8AVX2(b []byte) int
 
+// crc32AVX2 needs VPCLMULQDQ, and at least 128 bytes.
+//
+//go:noescape
+func crc32AVX2(state uint64, data []byte) (next uint64, done int)
+
 // alpDecode64AVX2 takes the bits of f and e, and returns how many elements it did.
 //
 //go:noescape

@@ -6196,6 +6196,116 @@ DATA badPairs2<>+0(SB)/8, $0x0101010101010101
 DATA badPairs2<>+8(SB)/8, $0x01010101b6b6aece
 GLOBL badPairs2<>(SB), RODATA|NOPTR, $16
 
+// func crc32AVX2(state uint64, data []byte) (next uint64, done int)
+// Requires: AVX, AVX2, VPCLMULQDQ
+TEXT ·crc32AVX2(SB), NOSPLIT, $0-48
+	MOVQ           $0x0000000000000080, AX
+	MOVQ           data_base+8(FP), CX
+	VBROADCASTI128 crcStep<>+0(SB), Y0
+	VMOVDQU        (CX), Y1
+	VMOVDQU        32(CX), Y2
+	VMOVDQU        64(CX), Y3
+	VMOVDQU        96(CX), Y4
+	MOVQ           state+0(FP), DX
+	VMOVQ          DX, X5
+	VPXOR          Y5, Y1, Y1
+	MOVQ           data_len+16(FP), DX
+	LEAQ           -128(DX), DX
+	JMP            test_2
+	PCALIGN $0x20
+
+loop_1:
+	VPCLMULQDQ $0x00, Y0, Y1, Y5
+	VPCLMULQDQ $0x11, Y0, Y1, Y1
+	VPXOR      (CX)(AX*1), Y5, Y5
+	VPXOR      Y1, Y5, Y1
+	VPCLMULQDQ $0x00, Y0, Y2, Y5
+	VPCLMULQDQ $0x11, Y0, Y2, Y2
+	VPXOR      32(CX)(AX*1), Y5, Y5
+	VPXOR      Y2, Y5, Y2
+	VPCLMULQDQ $0x00, Y0, Y3, Y5
+	VPCLMULQDQ $0x11, Y0, Y3, Y3
+	VPXOR      64(CX)(AX*1), Y5, Y5
+	VPXOR      Y3, Y5, Y3
+	VPCLMULQDQ $0x00, Y0, Y4, Y5
+	VPCLMULQDQ $0x11, Y0, Y4, Y4
+	VPXOR      96(CX)(AX*1), Y5, Y5
+	VPXOR      Y4, Y5, Y4
+	ADDQ       $0x00000080, AX
+
+test_2:
+	CMPQ AX, DX
+	JLE  loop_1
+
+	// Carry all to the end, which leaves 96 bits; then 64, and then their remainder.
+	VPXOR        Y0, Y0, Y0
+	VPCLMULQDQ   $0x00, crcToEnd<>+0(SB), Y1, Y5
+	VPXOR        Y5, Y0, Y0
+	VPCLMULQDQ   $0x11, crcToEnd<>+0(SB), Y1, Y1
+	VPXOR        Y1, Y0, Y0
+	VPCLMULQDQ   $0x00, crcToEnd<>+32(SB), Y2, Y1
+	VPXOR        Y1, Y0, Y0
+	VPCLMULQDQ   $0x11, crcToEnd<>+32(SB), Y2, Y1
+	VPXOR        Y1, Y0, Y0
+	VPCLMULQDQ   $0x00, crcToEnd<>+64(SB), Y3, Y1
+	VPXOR        Y1, Y0, Y0
+	VPCLMULQDQ   $0x11, crcToEnd<>+64(SB), Y3, Y1
+	VPXOR        Y1, Y0, Y0
+	VPCLMULQDQ   $0x00, crcToEnd<>+96(SB), Y4, Y1
+	VPXOR        Y1, Y0, Y0
+	VPCLMULQDQ   $0x11, crcToEnd<>+96(SB), Y4, Y1
+	VPXOR        Y1, Y0, Y0
+	VPERM2I128   $0x01, Y0, Y0, Y1
+	VPXOR        Y1, Y0, Y0
+	MOVQ         $0x00000000ffffffff, CX
+	VMOVQ        CX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x0000000163cd6124, CX
+	VMOVQ        CX, X2
+	VPBROADCASTQ X2, Y2
+	VPAND        Y1, Y0, Y3
+	VPCLMULQDQ   $0x00, Y2, Y3, Y2
+	VPSRLDQ      $0x04, Y0, Y0
+	VPXOR        Y2, Y0, Y0
+	MOVQ         $0x00000001f7011641, CX
+	VMOVQ        CX, X2
+	VPBROADCASTQ X2, Y2
+	VPAND        Y1, Y0, Y3
+	VPCLMULQDQ   $0x00, Y2, Y3, Y2
+	MOVQ         $0x00000001db710641, CX
+	VMOVQ        CX, X3
+	VPBROADCASTQ X3, Y3
+	VPAND        Y1, Y2, Y1
+	VPCLMULQDQ   $0x00, Y3, Y1, Y1
+	VPXOR        Y1, Y0, Y0
+	VPEXTRD      $0x01, X0, CX
+	MOVQ         CX, next+32(FP)
+	MOVQ         AX, done+40(FP)
+	VZEROUPPER
+	RET
+
+DATA crcStep<>+0(SB)/8, $0x00000001e88ef372
+DATA crcStep<>+8(SB)/8, $0x000000014a7fe880
+GLOBL crcStep<>(SB), RODATA|NOPTR, $16
+
+DATA crcToEnd<>+0(SB)/8, $0x000000014a7fe880
+DATA crcToEnd<>+8(SB)/8, $0x00000001ea89367e
+DATA crcToEnd<>+16(SB)/8, $0x00000001d7cfc6ac
+DATA crcToEnd<>+24(SB)/8, $0x00000000df068dc2
+DATA crcToEnd<>+32(SB)/8, $0x000000018cb44e58
+DATA crcToEnd<>+40(SB)/8, $0x00000001c7569e54
+DATA crcToEnd<>+48(SB)/8, $0x00000000ae0b5394
+DATA crcToEnd<>+56(SB)/8, $0x0000000154442bd4
+DATA crcToEnd<>+64(SB)/8, $0x00000001c6e41596
+DATA crcToEnd<>+72(SB)/8, $0x000000003db1ecdc
+DATA crcToEnd<>+80(SB)/8, $0x0000000174359406
+DATA crcToEnd<>+88(SB)/8, $0x00000000f1da05aa
+DATA crcToEnd<>+96(SB)/8, $0x000000015a546366
+DATA crcToEnd<>+104(SB)/8, $0x00000001751997d0
+DATA crcToEnd<>+112(SB)/8, $0x00000000ccaa009e
+DATA crcToEnd<>+120(SB)/8, $0x00000001db710640
+GLOBL crcToEnd<>(SB), RODATA|NOPTR, $128
+
 // func alpDecode64AVX2(dst []float64, src []int64, f uint64, e uint64) int
 // Requires: AVX, AVX2
 TEXT ·alpDecode64AVX2(SB), NOSPLIT, $0-72

@@ -3,10 +3,10 @@ package container
 import (
 	"encoding/binary"
 	"fmt"
-	"hash/crc32"
 	"unsafe"
 
 	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/internal/kernel"
 )
 
 // A segment is cut into blocks, so that a part of it can be read and verified alone. Right after a long
@@ -36,10 +36,10 @@ func BlockSumsLen(length int) int {
 // AppendBlockSums appends the block checksums of segment to dst, and also returns the checksum of the whole.
 func AppendBlockSums(dst, segment []byte) (_ []byte, whole uint32) {
 	for range BlockSumsLen(len(segment)) / 4 {
-		whole = crc32.Update(whole, crc32.IEEETable, segment[:BlockLen])
+		whole = kernel.CRC32(whole, segment[:BlockLen])
 		dst, segment = binary.LittleEndian.AppendUint32(dst, whole), segment[BlockLen:]
 	}
-	return dst, crc32.Update(whole, crc32.IEEETable, segment)
+	return dst, kernel.CRC32(whole, segment)
 }
 
 // CheckBlocks returns a [format.ErrChecksum] unless data, whole blocks from the given one on, is what was written.
@@ -53,7 +53,7 @@ func (s Span) CheckBlocks(sums []byte, first int, data []byte) error {
 		}
 		return binary.LittleEndian.Uint32(sums[4*(block-1):])
 	}
-	if crc32.Update(sumBefore(first), crc32.IEEETable, data) != sumBefore(first+Blocks(len(data))) {
+	if kernel.CRC32(sumBefore(first), data) != sumBefore(first+Blocks(len(data))) {
 		start := s.Offset + int64(first*BlockLen)
 		return fmt.Errorf("%w in bytes %d to %d", format.ErrChecksum, start, start+int64(len(data)))
 	}

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"hash/crc32"
 
 	"github.com/vortex/vortex/format"
+	"github.com/vortex/vortex/internal/kernel"
 )
 
 // The checksums entry is a version byte and then CRC-32s, each a little-endian u32: of the
@@ -22,7 +22,7 @@ const (
 )
 
 // Sum returns the checksum of data. The IEEE polynomial is the one that Go computes fastest.
-func Sum(data []byte) uint32 { return crc32.ChecksumIEEE(data) }
+func Sum(data []byte) uint32 { return kernel.CRC32(0, data) }
 
 // Check returns a [format.ErrChecksum] unless data is what was written to the span.
 func (s Span) Check(data []byte) error {

@@ -48,6 +48,7 @@ func kernels() {
 	prefixSum()
 	ascii()
 	utf8()
+	checksum()
 	for _, v := range []isa{avx2, avx512} {
 		alpDecode64(v)
 		minMax(v)
