@@ -458,3 +458,57 @@ loop:
 	DECQ    R8
 	JNE     loop
 	RET
+
+DATA bytesApart<>+0(SB)/8, $0x00020406080a0c0e
+DATA bytesApart<>+8(SB)/8, $0x01030507090b0d0f
+GLOBL bytesApart<>(SB), RODATA|NOPTR, $16
+
+// func sift(marks []byte, groups *[4][16]uint8, codes []uint16)
+// Requires: AVX, AVX2
+TEXT ·sift(SB), NOSPLIT, $0-56
+	MOVQ           marks_base+0(FP), AX
+	MOVQ           codes_base+32(FP), CX
+	MOVQ           codes_len+40(FP), DX
+	MOVQ           groups+24(FP), BX
+	VBROADCASTI128 (BX), Y0
+	VBROADCASTI128 16(BX), Y1
+	VBROADCASTI128 32(BX), Y2
+	VBROADCASTI128 48(BX), Y3
+	VBROADCASTI128 bytesApart<>+0(SB), Y4
+	VPXOR          Y5, Y5, Y5
+	MOVQ           $0x0000000f, BX
+	VMOVQ          BX, X6
+	VPBROADCASTB   X6, Y6
+
+loop:
+	VBROADCASTI128 (CX), Y7
+	VINSERTI128    $0x01, 32(CX), Y7, Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTI128 16(CX), Y8
+	VINSERTI128    $0x01, 48(CX), Y8, Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPUNPCKLQDQ    Y8, Y7, Y9
+	VPUNPCKHQDQ    Y8, Y7, Y8
+	VPSRLW         $0x04, Y9, Y7
+	VPSRLW         $0x04, Y8, Y10
+	VPAND          Y6, Y9, Y9
+	VPSHUFB        Y9, Y0, Y9
+	VPAND          Y6, Y7, Y7
+	VPSHUFB        Y7, Y1, Y7
+	VPAND          Y7, Y9, Y9
+	VPAND          Y6, Y8, Y8
+	VPSHUFB        Y8, Y2, Y8
+	VPAND          Y8, Y9, Y9
+	VPAND          Y6, Y10, Y10
+	VPSHUFB        Y10, Y3, Y10
+	VPAND          Y10, Y9, Y9
+	VPCMPEQB       Y5, Y9, Y9
+	VPMOVMSKB      Y9, BX
+	NOTL           BX
+	MOVL           BX, (AX)
+	ADDQ           $0x04, AX
+	ADDQ           $0x40, CX
+	SUBQ           $0x20, DX
+	JNE            loop
+	VZEROUPPER
+	RET

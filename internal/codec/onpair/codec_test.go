@@ -2,6 +2,7 @@ package onpair
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -97,6 +98,38 @@ func TestDecodeAndSearchAnyParse(t *testing.T) {
 				texttest.CheckSearches(t, c, guarded(t, codes), offsets, needle, d.Equal, d.HasPrefix, d.Contains)
 			}
 		}
+	}
+}
+
+func TestSievedSearchesFindTheSameRows(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 3))
+	var rows [][]byte
+	for range 3000 {
+		rows = append(rows, fmt.Appendf(nil, "user=%d from %x took %dms é%x", r.IntN(5000), r.Uint32(), r.IntN(3000), r.Uint64N(1<<r.IntN(64))))
+	}
+	c := texttest.Of(rows...)
+	d := Train(c.Data, c.Offsets, Options{}).Dict()
+	sieved := 0
+	for _, choose := range []func(int) int{func(n int) int { return n - 1 }, func(int) int { return 0 }, r.IntN} {
+		codes, offsets := parse(d, c, choose)
+		for range 60 {
+			// Some of these span rows.
+			start := r.IntN(len(c.Data) - 60)
+			needle := c.Data[start:][:1+r.IntN(1+r.IntN(60))]
+			for range tier.Each {
+				f := d.NewFinder(needle)
+				contains := func(bitmap []byte, codes []uint16, offsets []uint32, _ []byte) error {
+					return f.Contains(bitmap, codes, offsets)
+				}
+				texttest.CheckSearches(t, c, codes, offsets, needle, d.Equal, d.HasPrefix, contains)
+				if f.sieve != nil {
+					sieved++
+				}
+			}
+		}
+	}
+	if tier.Current != tier.Plain {
+		require.Greater(t, sieved, 50)
 	}
 }
 

@@ -11,3 +11,5 @@ func (m *matcher) advance(cursors []cursor, text []byte, codes []uint16, ends []
 }
 
 func (f *Finder) mark(marks []byte, codes []uint16, from int) { f.markGo(marks, codes, from) }
+
+func (s *sieve) mark(marks []byte, codes []uint16) { s.markGo(marks, codes) }

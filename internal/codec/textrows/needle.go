@@ -65,6 +65,27 @@ func (n *Needle) PaddedStep(padded *[16]byte, length int) Step {
 // Forgetting returns a step that also clears the matches that earlier tokens completed, so that each is reached once.
 func (n *Needle) Forgetting(s Step) Step { return s | Step(n.found>>(s&63))&^63 }
 
+// Len returns the length of the token.
+func (s Step) Len() int { return int(s & 63) }
+
+// Ends returns where in a needle of n bytes a match can be as the token ends: bit 63-i for byte i, which may be past the last.
+func (s Step) Ends(n int) uint64 { return ^uint64(s) &^ (1<<((65-n-s.Len())&63) - 1) }
+
+// Holds returns which bytes of a needle of n bytes a match can have within the token: bit 63-i for byte i.
+func (s Step) Holds(n int) (held uint64) {
+	for ends := s.Ends(n); ends != 0; ends &= ends - 1 {
+		held |= (1<<s.Len() - 1) * (ends & -ends)
+	}
+	return held &^ (1<<((64-n)&63) - 1)
+}
+
+// HoldsBetween reports whether a match can have the needle's byte at position within the token, if it is between the two others.
+func (s Step) HoldsBetween(before, after Step, position int, goal State) bool {
+	within := ^(^uint64(0) >> s.Len()) >> (position & 63)
+	ends := within &^ uint64(State(before).Next(s))
+	return ends&uint64(goal)|ends>>after.Len()&^uint64(after) != 0
+}
+
 // Goal returns the argument for [State.Reached].
 func (n *Needle) Goal() State { return n.found }
 

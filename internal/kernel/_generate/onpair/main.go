@@ -16,6 +16,7 @@ func main() {
 	}
 	emit()
 	markHalves()
+	sift()
 	Generate()
 }
 
