@@ -8,6 +8,7 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/layout"
+	"github.com/vortex/vortex/internal/support/pool"
 	"github.com/vortex/vortex/internal/support/safely"
 )
 
@@ -51,7 +52,10 @@ func (g workerGroup) each(x *array.Exec, n int, work func(x *array.Exec, i int) 
 		x.Hold(own)
 		defer own.Release()
 		defer own.Share(nil)
-		helpers.Go(func() { serve(own) })
+		helpers.Go(func() {
+			pool.GrowStack()
+			serve(own)
+		})
 	}
 	serve(x)
 	helpers.Wait()

@@ -17,6 +17,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/internal/support/pool"
 )
 
 // Two tasks are pending for each worker, and up to extraTasks more while that many batches come to less than extraBytes.
@@ -96,6 +97,7 @@ func (c *scheduler) add(ctx context.Context, t *task) {
 		return
 	}
 	c.running.Go(func() {
+		pool.GrowStack()
 		for t := range c.unclaimed {
 			c.serve(ctx, t)
 		}

@@ -54,6 +54,11 @@ func (r *Registry) Replace(plugins ...Plugin) error { return r.add(plugins, true
 
 // Clone returns a registry that can be changed without changing r.
 func (r *Registry) Clone() *Registry {
+	// They can share their tables, since a change makes new ones.
+	return new(*r)
+}
+
+func (r *Registry) withOwnTables() *Registry {
 	return &Registry{
 		slices.Clone(r.plugins), r.readers.clone(), r.layoutReaders.clone(), r.layoutWriters.clone(),
 		r.extTypes.clone(), r.indexReaders.clone(), r.indexWriters.clone(),
@@ -63,7 +68,7 @@ func (r *Registry) Clone() *Registry {
 }
 
 func (r *Registry) add(plugins []Plugin, replace bool) error {
-	next := r.Clone()
+	next := r.withOwnTables()
 	if next.writers == nil {
 		next.writers = map[array.Encoding][]Writer{}
 	}
