@@ -62,7 +62,7 @@ func gather(x *array.Exec, p *plan, wanted []int64, scan scanFunc) (found array.
 	inner.finish, inner.positions, inner.wholeChunks = nil, false, false
 	err = scan(&inner, rows, func(b *Batch) error {
 		defer b.Release()
-		positions = slices.AppendSeq(positions, b.rows.All())
+		positions = b.rows.AppendTo(positions)
 		return copies.AppendArray(b.Array)
 	})
 	if err != nil {

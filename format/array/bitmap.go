@@ -220,6 +220,24 @@ func (b Bitmap) Ones() iter.Seq[int] {
 	}
 }
 
+// runs yields the start and end of each stretch of set bits, plus shift.
+func (b Bitmap) runs(shift int, yield func(start, end int) bool) {
+	var before uint64
+	start := 0
+	for i := 0; i <= b.n; i += 64 {
+		w := b.word(i)
+		for edges := w ^ (w<<1 | before>>63); edges != 0; edges &= edges - 1 {
+			at := shift + i + bits.TrailingZeros64(edges)
+			if w&edges&-edges != 0 {
+				start = at
+			} else if !yield(start, at) {
+				return
+			}
+		}
+		before = w
+	}
+}
+
 // positions returns those of the set bits, of which there are count.
 func (b Bitmap) positions(count int) []int {
 	// Writing a few whether or not they are set saves most mispredicted branches when bits are sparse.

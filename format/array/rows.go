@@ -2,6 +2,7 @@ package array
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
 
 	"github.com/vortex/vortex/format"
@@ -166,18 +167,42 @@ func (r Rows) Runs() iter.Seq2[int, int] {
 			_ = r.count > 0 && yield(r.start, r.end)
 			return
 		}
-		start, end := 0, 0
-		for row := range r.All() {
-			if row != end || start == end {
-				if start != end && !yield(start, end) {
-					return
-				}
-				start = row
-			}
-			end = row + 1
+		if r.list == nil {
+			r.mask.runs(r.start, yield)
+			return
 		}
-		yield(start, end)
+		for i := 0; i < len(r.list); {
+			n := runLen(r.list[i:])
+			if start := r.list[i] + r.shift; !yield(start, start+n) {
+				return
+			}
+			i += n
+		}
 	}
+}
+
+// runLen counts the consecutive positions at the start of an increasing list.
+func runLen(list []int) int {
+	n := 1
+	for step := 1; step > 0; {
+		if last := n + step - 1; last < len(list) && list[last]-list[0] == last {
+			n, step = n+step, 2*step
+		} else {
+			step /= 2
+		}
+	}
+	return n
+}
+
+// AppendTo appends each row to positions, in order.
+func (r Rows) AppendTo(positions []int) []int {
+	if r.list == nil {
+		return slices.AppendSeq(positions, r.All())
+	}
+	positions = append(positions, r.list...)
+	added := kernel.Bytes(positions[len(positions)-r.count:])
+	kernel.Add(added, added, bits.UintSize/8, uint64(r.shift))
+	return positions
 }
 
 // Gather copies the chosen values, each of the given width, from src to dst.

@@ -27,7 +27,7 @@ func matchKeys(x *array.Exec, out array.Bitmap, a array.Array, p *array.Predicat
 		return out, err
 	}
 	if _, single := p.Equals(); single {
-		markEqual(out, keys, wanted.At(0))
+		keys.MarkEqual(out, wanted.At(0))
 	} else {
 		for i := range keys.Len() {
 			if key := keys.At(i); isInterval {
@@ -51,15 +51,6 @@ func constantKeys(x *array.Exec, dt dtype.DType, constants []scalar.Scalar) (row
 	}
 	keys, _, err := rowkey.Values(x, a)
 	return keys, err
-}
-
-func markEqual(out array.Bitmap, keys rowkey.Keys, want []byte) {
-	first := rowkey.Word(want)
-	for i := range keys.Len() {
-		if key := keys.At(i); rowkey.Word(key) == first && bytes.Equal(key, want) {
-			out.Set(i, true)
-		}
-	}
 }
 
 // admits reports whether two keys, one of them the bound's, lie as the bound demands.

@@ -108,16 +108,7 @@ func decodeTaken(x *array.Exec, a array.Array, at picks) (array.Array, picks, er
 		if err != nil {
 			return nil, at, err
 		}
-		distinct := make([]int, len(wide))
-		for i, row := range wide {
-			distinct[i] = int(row)
-		}
-		slices.Sort(distinct)
-		distinct = slices.Compact(distinct)
-		for i, row := range wide {
-			rank, _ := slices.BinarySearch(distinct, int(row))
-			wide[i] = uint64(rank)
-		}
+		distinct := rank(wide)
 		if rows, err = array.Positions(distinct); err != nil {
 			return nil, at, err
 		}
@@ -125,6 +116,28 @@ func decodeTaken(x *array.Exec, a array.Array, at picks) (array.Array, picks, er
 	}
 	c, err := array.Canonicalize(x, a, rows)
 	return c, at, err
+}
+
+// rank replaces each position with its rank among the distinct ones, and returns those.
+func rank(positions []uint64) []int {
+	distinct := make([]int, len(positions))
+	for i, row := range positions {
+		distinct[i] = int(row)
+	}
+	isSorted := kernel.Sorted(positions)
+	if !isSorted {
+		slices.Sort(distinct)
+	}
+	distinct = slices.Compact(distinct)
+	if isSorted && len(distinct) == len(positions) {
+		kernel.Ramp(kernel.Bytes(positions), 8, 0, 1)
+		return distinct
+	}
+	for i, row := range positions {
+		place, _ := slices.BinarySearch(distinct, int(row))
+		positions[i] = uint64(place)
+	}
+	return distinct
 }
 
 // gather returns the picked values of a canonical array under the validity v.

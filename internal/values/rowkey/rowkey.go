@@ -13,6 +13,7 @@
 package rowkey
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -47,6 +48,26 @@ func (k *Keys) start(i int) int {
 		return i * k.width
 	}
 	return int(k.offsets[i])
+}
+
+// MarkEqual sets the bit of each key that equals want.
+func (k *Keys) MarkEqual(out array.Bitmap, want []byte) {
+	width, isFixed := k.Width()
+	if !isFixed || width < 8 || len(want) != width {
+		for i := range k.n {
+			if bytes.Equal(k.At(i), want) {
+				out.Set(i, true)
+			}
+		}
+		return
+	}
+	// The ends of keys differ more often than their starts.
+	last, data := binary.LittleEndian.Uint64(want[width-8:]), k.data[:k.n*width]
+	for end := width; end <= len(data); end += width {
+		if binary.LittleEndian.Uint64(data[end-8:end]) == last && bytes.Equal(data[end-width:end], want) {
+			out.Set(end/width-1, true)
+		}
+	}
 }
 
 // Word returns the first eight bytes of a key as a number that orders as they do, with zeros for any that it lacks.

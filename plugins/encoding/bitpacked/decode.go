@@ -1,7 +1,11 @@
 package bitpacked
 
 import (
+	"iter"
+	"math/bits"
+
 	"github.com/vortex/vortex/format/array"
+	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/internal/kernel/lanes"
 	"github.com/vortex/vortex/plugins/internal/deliver"
 	"github.com/vortex/vortex/plugins/internal/intstats"
@@ -35,19 +39,31 @@ func (a *packed) DecodeInto(x *array.Exec, rows array.Rows, sink array.Sink) (ar
 	return a.DecodeValidity(x, rows)
 }
 
-// fetch returns the buffer, in which at least the blocks of the chosen rows hold their bytes.
+// fetch returns the blocks from that of the first chosen row on. At least those of the chosen rows hold their bytes.
 func (a *packed) fetch(rows array.Rows) ([]byte, error) {
-	if blocks, inMemory := a.blocks.InMemory(); inMemory {
-		return blocks, nil
-	}
 	size := lanes.BlockBytes(a.bits)
-	return a.blocks.Spans(func(yield func(int, int) bool) {
+	start, end := rows.Shift(a.offset).Bounds()
+	first := start / lanes.BlockLen * size
+	if _, inMemory := a.blocks.InMemory(); inMemory || rows.IsRange() {
+		return a.blocks.Read(first, intstats.Blocks(end)*size)
+	}
+	blocks, err := a.blocks.Spans(a.spans(rows))
+	if err != nil {
+		return nil, err
+	}
+	return blocks[first:], nil
+}
+
+// spans yields the bytes of the blocks that hold each run of rows.
+func (a *packed) spans(rows array.Rows) iter.Seq2[int, int] {
+	size := lanes.BlockBytes(a.bits)
+	return func(yield func(int, int) bool) {
 		for start, end := range rows.Shift(a.offset).Runs() {
 			if !yield(start/lanes.BlockLen*size, intstats.Blocks(end)*size) {
 				return
 			}
 		}
-	})
+	}
 }
 
 // pick extracts scattered rows.
@@ -61,33 +77,59 @@ func (a *packed) pick(x *array.Exec, rows array.Rows, add uint64, dst []byte) er
 	if err != nil {
 		return err
 	}
-	width, rest, positions := a.DType().Width(), dst, make([]int, 0, 128)
-	flush := func() {
-		lanes.Pick(rest, blocks, width, a.bits, positions, add)
-		rest, positions = rest[len(positions)*width:], positions[:0]
+	start, _ := rows.Bounds()
+	inBlocks := rows.Shift((start+a.offset)%lanes.BlockLen - start)
+	if startsWithLongRun(rows) {
+		err = a.pickRuns(x, dst, blocks, inBlocks, add)
+	} else {
+		err = a.pickEach(x, dst, blocks, inBlocks, add)
 	}
-	var block []byte
-	for start, end := range rows.Shift(a.offset).Runs() {
-		// A long run, such as the elements of a list, is unpacked with its blocks.
-		for end-start > fewRows {
-			if flush(); block == nil {
-				if block, err = x.Alloc(lanes.BlockLen, width); err != nil {
-					return err
-				}
-			}
-			lanes.Unpack(block, blocks[start/lanes.BlockLen*lanes.BlockBytes(a.bits):], width, a.bits, add)
-			n := copy(rest[:(end-start)*width], block[start%lanes.BlockLen*width:])
-			rest, start = rest[n:], start+n/width
-		}
-		for ; start < end; start++ {
-			if positions = append(positions, start); len(positions) == cap(positions) {
-				flush()
-			}
-		}
-	}
-	flush()
-	x.Free(block)
 	exceptions.Apply(0, dst)
+	return err
+}
+
+// startsWithLongRun tells the elements of a few lists or texts from rows that are all apart.
+func startsWithLongRun(rows array.Rows) bool {
+	for start, end := range rows.Runs() {
+		return end-start > fewRows
+	}
+	return false
+}
+
+func (a *packed) pickEach(x *array.Exec, dst, blocks []byte, rows array.Rows, add uint64) error {
+	var few [fewRows]int
+	positions := few[:0]
+	if rows.Len() > len(few) {
+		scratch, err := x.Alloc(rows.Len(), bits.UintSize/8)
+		if err != nil {
+			return err
+		}
+		defer x.Free(scratch)
+		positions = kernel.Cast[int](scratch)[:0]
+	}
+	lanes.Pick(dst, blocks, a.DType().Width(), a.bits, rows.AppendTo(positions), add)
+	return nil
+}
+
+// pickRuns unpacks each block that holds any of the rows.
+func (a *packed) pickRuns(x *array.Exec, dst, blocks []byte, rows array.Rows, add uint64) error {
+	width := a.DType().Width()
+	values, err := x.Alloc(lanes.BlockLen, width)
+	if err != nil {
+		return err
+	}
+	defer x.Free(values)
+	unpacked := -1
+	for start, end := range rows.Runs() {
+		for start < end {
+			if block := start / lanes.BlockLen; block != unpacked {
+				lanes.Unpack(values, blocks[block*lanes.BlockBytes(a.bits):], width, a.bits, add)
+				unpacked = block
+			}
+			n := copy(dst[:(end-start)*width], values[start%lanes.BlockLen*width:])
+			dst, start = dst[n:], start+n/width
+		}
+	}
 	return nil
 }
 
@@ -126,7 +168,7 @@ func (a *packed) unpack(x *array.Exec, rows array.Rows, sink array.Sink) error {
 		defer x.Free(scratch)
 	}
 	for from := start; from < end; {
-		skip, blocks := from%lanes.BlockLen, packed[from/lanes.BlockLen*lanes.BlockBytes(a.bits):]
+		skip, blocks := from%lanes.BlockLen, packed[(from/lanes.BlockLen-start/lanes.BlockLen)*lanes.BlockBytes(a.bits):]
 		at, n := from-start, min(end-from, array.PieceLen-skip)
 		var values []byte
 		if sink.Each == nil && skip == 0 && n >= lanes.BlockLen {

@@ -9,6 +9,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/internal/kernel/lanes"
+	"github.com/vortex/vortex/internal/values/spans"
 )
 
 // Spans is increasing stretches of a sequence of bytes or codes.
@@ -25,7 +27,7 @@ const denseAbove = 128
 // limit elements.
 func Locate(x *array.Exec, offsets array.Array, rows array.Rows, limit int) (s Spans, err error) {
 	start, end := rows.Bounds()
-	if rows.Len() <= (end-start)/denseAbove {
+	if rows.Len() <= (end-start)/denseAbove || rows.IsSparse() && !touchesMostBlocks(rows.Runs(), end-start) {
 		return between(x, offsets, rows, rows.Shift(1), limit)
 	}
 	all, err := array.DecodeOffsets(x, offsets, array.Range(start, end+1), limit)
@@ -132,7 +134,20 @@ func (s Spans) Dense() (array.Rows, bool) {
 		return array.Rows{}, false
 	}
 	whole := array.Range(int(s.starts[0]), int(s.ends[len(s.ends)-1]))
-	return whole, whole.Len() <= longest && s.total > whole.Len()/denseAbove
+	return whole, whole.Len() <= longest && s.total > whole.Len()/denseAbove && touchesMostBlocks(s.joined(), whole.Len())
+}
+
+// touchesMostBlocks reports whether runs lie all over so many elements of a packed array, and not in a few places.
+func touchesMostBlocks(runs iter.Seq2[int, int], n int) bool {
+	untouched, next := n/lanes.BlockLen/2, 0
+	for start, end := range runs {
+		first := max(next, start/lanes.BlockLen)
+		next = (end + lanes.BlockLen - 1) / lanes.BlockLen
+		if untouched -= next - first; untouched <= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // Squeeze moves the spans to the front of elements, which are those of [Spans.Dense], and returns them.
@@ -149,31 +164,7 @@ func (s Spans) Rows(x *array.Exec) (array.Rows, error) {
 	if s.total == 0 {
 		return array.Rows{}, nil
 	}
-	const positionBits = 64
-	first, last := int(s.starts[0]), int(s.ends[len(s.ends)-1])
-	if s.total == last-first {
-		return array.Range(first, last), nil
-	}
-	if s.total >= (last-first)/positionBits {
-		mask, err := array.NewBitmap(x, last-first)
-		if err != nil {
-			return array.Rows{}, err
-		}
-		for start, end := range s.joined() {
-			mask.Fill(start-first, end-first, true)
-		}
-		return array.Where(first, mask), nil
-	}
-	if err := x.Reserve(s.total, positionBits/8); err != nil {
-		return array.Rows{}, err
-	}
-	list := make([]int, 0, s.total)
-	for start, end := range s.joined() {
-		for i := start; i < end; i++ {
-			list = append(list, i)
-		}
-	}
-	return array.Positions(list)
+	return spans.Rows(x, int(s.starts[0]), int(s.ends[len(s.ends)-1]), s.total, s.joined())
 }
 
 // Free recycles the memory of s.
