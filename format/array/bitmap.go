@@ -198,11 +198,15 @@ func (b Bitmap) Select(rows Rows) Bitmap {
 	if rows.IsRange() {
 		return b.Slice(rows.start, rows.end)
 	}
+	if rows.list == nil {
+		words := make([]uint64, rows.count/64+1)
+		kernel.CompressBits(words, b.Slice(rows.start, rows.end).bytes, rows.mask.bytes, rows.mask.n)
+		return BitmapOf(kernel.Bytes(words), rows.count)
+	}
 	out := heapBitmap(rows.Len())
-	i := 0
-	for row := range rows.All() {
+	for i, row := range rows.list {
+		row += rows.shift
 		out.bytes[i>>3] |= b.bytes[row>>3] >> (row & 7) & 1 << (i & 7)
-		i++
 	}
 	return out
 }

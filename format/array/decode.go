@@ -115,12 +115,8 @@ func decodedSize(a Array) (size int) {
 	case Fixed:
 		size = len(a.Data())
 	case *Bytes:
-		total, views := uint64(len(a.views)), kernel.Cast[[4]uint32](a.views)
-		for i := range views {
-			n := uint64(views[i][0])
-			total += n & -((inlineLen - n) >> 63) // if it is long
-		}
-		size = int(min(total, math.MaxInt))
+		_, long := kernel.ViewLengths(kernel.Cast[[2]uint64](a.views))
+		size = int(min(uint64(len(a.views))+long, math.MaxInt))
 	case *List:
 		size = 4 * (len(a.offsets) + len(a.sizes))
 	}

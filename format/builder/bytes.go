@@ -134,16 +134,15 @@ func (b *Bytes) AppendArray(a array.Array) error {
 }
 
 func (b *Bytes) copyValues(c *array.Bytes) error {
-	views, valid, size := kernel.Cast[[4]uint32](c.Views()), c.Validity(), 0
+	views, valid := kernel.Cast[[4]uint32](c.Views()), c.Validity()
 	allValid := valid.AllValid()
-	for i := range views {
-		if allValid || valid.IsValid(i) {
-			size = min(size+int(views[i][0]), math.MaxInt32)
-		}
+	size, _ := kernel.ViewLengths(kernel.Cast[[2]uint64](c.Views()))
+	for i := range valid.Nulls() {
+		size -= uint64(views[i][0])
 	}
-	// The slack lets a short value be copied with one move of its view's last 12 bytes.
-	const inline = 12
-	if err := b.reserve(len(views), size+inline); err != nil {
+	// The slack lets most values be copied with a move of fixed size, which takes no call.
+	const inline, medium = 12, 48
+	if err := b.reserve(len(views), int(min(size+medium, math.MaxInt32))); err != nil {
 		return err
 	}
 	data, end, buffers := b.data[:cap(b.data)], len(b.data), c.Buffers()
@@ -155,7 +154,13 @@ func (b *Bytes) copyValues(c *array.Bytes) error {
 			*(*[inline]byte)(data[end:]) = *(*[inline]byte)(unsafe.Pointer(&view[1]))
 			end += int(view[0])
 		default:
-			end += copy(data[end:], buffers[view[2]][view[3]:][:view[0]])
+			if from := buffers[view[2]][view[3]:]; view[0] <= medium && len(from) >= medium {
+				chunk := [medium]byte(from)
+				*(*[medium]byte)(data[end:]) = chunk
+			} else {
+				copy(data[end:], from[:view[0]])
+			}
+			end += int(view[0])
 		}
 		offsets[i] = uint32(end)
 	}

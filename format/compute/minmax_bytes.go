@@ -18,25 +18,26 @@ func bytesExtremes(x *array.Exec, a *array.Bytes) (lo, hi scalar.Scalar, err err
 	}
 	least := extremeAt(a, first)
 	greatest := least
-	for i := first + 1; i < len(views); i++ {
-		// The first four bytes, which the views hold, settle most rows. One branch for
-		// all three cases is predictable where a few values repeat, and three are not.
-		view := &views[i]
-		prefix := uint64(bits.ReverseBytes32(uint32(view[0] >> 32)))
-		between := (least.head.first>>32 - prefix) & (prefix - greatest.head.first>>32) >> 63
-		if min(between^1, least.differs(view), greatest.differs(view)) == 0 || !valid.IsValid(i) {
-			continue
-		}
-		value := a.At(i)
-		if len(value) >= headLen {
-			if h := headOf(value); least.head.less(h) && h.less(greatest.head) {
-				continue
+	// The views alone settle most rows.
+	var marks [4]uint64
+	for start := first + 1; start < len(views); start += 64 * len(marks) {
+		clear(marks[:])
+		block, ends := views[start:min(start+64*len(marks), len(views))], [2][2]uint64{least.view, greatest.view}
+		kernel.ViewsOutside(kernel.Bytes(marks[:]), block, &ends, least.head.first, greatest.head.first)
+		for k, word := range marks {
+			for ; word != 0; word &= word - 1 {
+				i := start + 64*k + bits.TrailingZeros64(word)
+				if !valid.IsValid(i) {
+					continue
+				}
+				value := a.At(i)
+				h := headOf(value)
+				if !least.head.less(h) && bytes.Compare(value, least.value) < 0 {
+					least = extremeAt(a, i)
+				} else if !h.less(greatest.head) && bytes.Compare(value, greatest.value) > 0 {
+					greatest = extremeAt(a, i)
+				}
 			}
-		}
-		if prefix <= least.head.first>>32 && bytes.Compare(value, least.value) < 0 {
-			least = extremeAt(a, i)
-		} else if prefix >= greatest.head.first>>32 && bytes.Compare(value, greatest.value) > 0 {
-			greatest = extremeAt(a, i)
 		}
 	}
 	if lo, err = array.ScalarAt(x, a, least.row); err == nil {
@@ -54,14 +55,7 @@ type extreme struct {
 }
 
 func extremeAt(a *array.Bytes, row int) extreme {
-	var padded [headLen]byte
-	copy(padded[:], a.At(row))
-	return extreme{row, a.At(row), kernel.Cast[[2]uint64](a.Views())[row], headOf(padded[:])}
-}
-
-// differs returns zero for the same view.
-func (e *extreme) differs(view *[2]uint64) uint64 {
-	return (e.view[0] ^ view[0]) | (e.view[1] ^ view[1])
+	return extreme{row, a.At(row), kernel.Cast[[2]uint64](a.Views())[row], headOf(a.At(row))}
 }
 
 const headLen = 16
@@ -69,7 +63,13 @@ const headLen = 16
 // head is the first 16 bytes of a value, which order most of those with a common start, such as URLs.
 type head struct{ first, second uint64 }
 
+// headOf pads a short value with zeros.
 func headOf(value []byte) head {
+	if len(value) < headLen {
+		var padded [headLen]byte
+		copy(padded[:], value)
+		value = padded[:]
+	}
 	return head{binary.BigEndian.Uint64(value), binary.BigEndian.Uint64(value[8:])}
 }
 

@@ -2,7 +2,7 @@ package compute
 
 import (
 	"math"
-	"math/bits"
+	"slices"
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
@@ -91,6 +91,10 @@ func (t *Total) addFixed(a array.Fixed) {
 		for data := a.Data(); len(data) > 0; data = data[width:] {
 			t.add(scalar.Int256FromBytes(data[:width]))
 		}
+	case width == 8:
+		for words := range slices.Chunk(kernel.Cast[uint64](a.Data()), math.MaxInt32) {
+			t.add(sumWords(words, signed))
+		}
 	default:
 		var wide [array.PieceLen]uint64
 		for data := a.Data(); len(data) > 0; {
@@ -103,15 +107,7 @@ func (t *Total) addFixed(a array.Fixed) {
 }
 
 func sumWords(words []uint64, signed bool) scalar.Int256 {
-	var lo, hi, negatives uint64
-	for _, w := range words {
-		var carry uint64
-		lo, carry = bits.Add64(lo, w, 0)
-		hi, negatives = hi+carry, negatives+w>>63
-	}
-	if signed {
-		hi -= negatives
-	}
+	lo, hi := kernel.Sum128(words, signed)
 	sign := uint64(int64(hi) >> 63)
 	return scalar.Int256{lo, hi, sign, sign}
 }

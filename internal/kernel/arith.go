@@ -1,5 +1,10 @@
 package kernel
 
+import (
+	"math"
+	"math/bits"
+)
+
 // Fill repeats value over all of dst.
 func Fill(dst, value []byte) {
 	if len(dst) == 0 {
@@ -140,4 +145,18 @@ func alpDecode[F Float, I Signed](dst []F, src []I, f, e F) {
 	for i, v := range src {
 		dst[i] = F(F(v)*f) * e //nolint:unconvert // The conversion forces the first rounding.
 	}
+}
+
+// Sum128 returns the exact total of fewer than 2^32 words, in two's complement if they are signed.
+func Sum128(words []uint64, signed bool) (lo, hi uint64) {
+	low, high, signs, done := sumHalvesVector(words)
+	for _, w := range words[done:] {
+		low, high, signs = low+w&math.MaxUint32, high+w>>32, signs+w>>63
+	}
+	lo, carry := bits.Add64(low, high<<32, 0)
+	hi = high>>32 + carry
+	if signed {
+		hi -= signs
+	}
+	return lo, hi
 }

@@ -2,8 +2,11 @@ package kernel_test
 
 import (
 	"bytes"
+	"math/big"
 	"slices"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/vortex/vortex/internal/kernel"
 )
@@ -107,6 +110,25 @@ func TestWidenAndNarrow(t *testing.T) {
 				kernel.Narrow(src, narrow, src, wide)
 				t.sameBytes(want, src[:len(want)], wide, "in place to", narrow)
 			}
+		}
+	})
+}
+
+func TestSum128(t *testing.T) {
+	trials(t, func(t trial) {
+		words := kernel.Cast[uint64](t.noise(8 * t.n))
+		for _, signed := range []bool{false, true} {
+			want := new(big.Int)
+			for _, w := range words {
+				if signed {
+					want.Add(want, big.NewInt(int64(w)))
+				} else {
+					want.Add(want, new(big.Int).SetUint64(w))
+				}
+			}
+			lo, hi := kernel.Sum128(words, signed)
+			got := new(big.Int).Lsh(big.NewInt(int64(hi)), 64)
+			require.Equal(t, want.String(), got.Add(got, new(big.Int).SetUint64(lo)).String())
 		}
 	})
 }

@@ -286,3 +286,41 @@ func crc32Vector(sum uint32, data []byte) (_ uint32, done int) {
 	state, done := crc32AVX2(uint64(^sum), data)
 	return ^uint32(state), done
 }
+
+func cleanViewsVector(dst, src [][2]uint64, long []byte) (highBits uint64, done int) {
+	if plain() {
+		return 0, 0
+	}
+	highBits, done = cleanViewsAVX2(Bytes(dst), Bytes(src), long)
+	return highBits, done / viewSize
+}
+
+func viewLengthsVector(views [][2]uint64) (all, long uint64, done int) {
+	if plain() {
+		return 0, 0, 0
+	}
+	all, long, done = viewLengthsAVX2(Bytes(views))
+	return all, long, done / viewSize
+}
+
+func viewsOutsideVector(marks []byte, views [][2]uint64, ends *[2][2]uint64, above, below uint64) int {
+	if plain() {
+		return 0
+	}
+	return viewsOutsideAVX2(marks, Bytes(views), ends, above^1<<63, below^1<<63) / viewSize
+}
+
+func extractBitsVector(dst, src, mask []uint64) int {
+	if plain() {
+		return 0
+	}
+	extractBitsAVX2(dst, src, mask)
+	return len(dst)
+}
+
+func sumHalvesVector(words []uint64) (low, high, signs uint64, done int) {
+	if plain() {
+		return 0, 0, 0, 0
+	}
+	return sumHalvesAVX2(words)
+}

@@ -47,3 +47,10 @@ func minMaxFloatVector[T int32 | int64](_ []T, lo, hi T) (_, _ T, nans, done int
 }
 
 func crc32Vector(sum uint32, _ []byte) (_ uint32, done int) { return sum, 0 }
+
+func cleanViewsVector(_, _ [][2]uint64, _ []byte) (highBits uint64, done int)      { return 0, 0 }
+func viewLengthsVector(_ [][2]uint64) (all, long uint64, done int)                 { return 0, 0, 0 }
+func viewsOutsideVector(_ []byte, _ [][2]uint64, _ *[2][2]uint64, _, _ uint64) int { return 0 }
+
+func extractBitsVector(_, _, _ []uint64) int                         { return 0 }
+func sumHalvesVector(_ []uint64) (low, high, signs uint64, done int) { return 0, 0, 0, 0 }

@@ -2,6 +2,8 @@ package kernel_test
 
 import (
 	"bytes"
+	"cmp"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -98,6 +100,39 @@ func TestExpandRuns(t *testing.T) {
 				kernel.ExpandRuns(dst, t.copy(values), w, place(t, ends))
 				t.sameBytes(want, dst, w, longest)
 			}
+		}
+	})
+}
+
+func TestCompressBits(t *testing.T) {
+	trials(t, func(t trial) {
+		t.n *= 3
+		for _, chance := range []float64{0, 0.05, 0.5, 0.99, 1} {
+			src, mask := t.bitmap(0.5), t.bitmap(chance)
+			var kept []bool
+			for i := range t.n {
+				if mask[i/8]>>(i%8)&1 != 0 {
+					kept = append(kept, src[i/8]>>(i%8)&1 != 0)
+				}
+			}
+			want, dst := makeBitmap(len(kept), func(i int) bool { return kept[i] }), t.noise(8*(len(kept)/64+1))
+			kernel.CompressBits(kernel.Cast[uint64](dst), src, mask, t.n)
+			t.sameBytes(want, dst[:len(want)], chance)
+		}
+	})
+}
+
+func TestSortByWord(t *testing.T) {
+	trials(t, func(t trial) {
+		for _, varying := range []uint64{0, 3, 0x81 << 56, 1<<64 - 1} {
+			entries := make([]kernel.Keyed, t.n)
+			for i := range entries {
+				entries[i] = kernel.Keyed{Word: t.Uint64() & varying, Row: uint32(i)}
+			}
+			want := slices.Clone(entries)
+			slices.SortStableFunc(want, func(a, b kernel.Keyed) int { return cmp.Compare(a.Word, b.Word) })
+			kernel.SortByWord(entries, make([]kernel.Keyed, t.n))
+			require.Equal(t, want, entries)
 		}
 	})
 }

@@ -134,6 +134,31 @@ func utf8AVX2(b []byte) int
 //go:noescape
 func crc32AVX2(state uint64, data []byte) (next uint64, done int)
 
+// cleanViewsAVX2 also returns the high bits of the text that the views hold.
+//
+//go:noescape
+func cleanViewsAVX2(dst []byte, src []byte, long []byte) (highBits uint64, done int)
+
+// viewLengthsAVX2 sums.
+//
+//go:noescape
+func viewLengthsAVX2(views []byte) (all uint64, long uint64, done int)
+
+// viewsOutsideAVX2 takes the bounds with their sign bits flipped.
+//
+//go:noescape
+func viewsOutsideAVX2(marks []byte, views []byte, ends *[2][2]uint64, above uint64, below uint64) int
+
+// extractBitsAVX2 packs in each word of dst the bits of src that mask has.
+//
+//go:noescape
+func extractBitsAVX2(dst []uint64, src []uint64, mask []uint64)
+
+// sumHalvesAVX2 sums.
+//
+//go:noescape
+func sumHalvesAVX2(words []uint64) (low uint64, high uint64, signs uint64, done int)
+
 // alpDecode64AVX2 takes the bits of f and e, and returns how many elements it did.
 //
 //go:noescape

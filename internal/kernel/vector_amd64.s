@@ -6306,6 +6306,341 @@ DATA crcToEnd<>+112(SB)/8, $0x00000000ccaa009e
 DATA crcToEnd<>+120(SB)/8, $0x00000001db710640
 GLOBL crcToEnd<>(SB), RODATA|NOPTR, $128
 
+// func cleanViewsAVX2(dst []byte, src []byte, long []byte) (highBits uint64, done int)
+// Requires: AVX, AVX2
+TEXT ·cleanViewsAVX2(SB), NOSPLIT, $0-88
+	XORL         AX, AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         src_base+24(FP), DX
+	MOVQ         long_base+48(FP), BX
+	MOVQ         $0x000000000000000c, SI
+	VMOVQ        SI, X0
+	VPBROADCASTD X0, Y0
+	VPXOR        Y1, Y1, Y1
+	VPXOR        Y2, Y2, Y2
+	VMOVDQU      signedViewPositions<>+0(SB), Y3
+	VMOVDQU      viewPrefix<>+0(SB), Y4
+	VMOVDQU      viewsInOrder<>+0(SB), Y5
+	MOVQ         src_len+32(FP), SI
+	LEAQ         -128(SI), SI
+	JMP          test_2
+	PCALIGN $0x20
+
+loop_1:
+	VMOVDQU   (DX)(AX*1), Y6
+	VPSHUFD   $0x00, Y6, Y7
+	VPMINUD   Y0, Y7, Y8
+	VPCMPEQD  Y7, Y8, Y7
+	VPSHUFB   Y1, Y6, Y8
+	VPCMPGTB  Y3, Y8, Y8
+	VPANDN    Y7, Y8, Y8
+	VPANDN    Y6, Y8, Y6
+	VMOVDQU   Y6, (CX)(AX*1)
+	VPOR      Y4, Y7, Y8
+	VPAND     Y6, Y8, Y6
+	VPOR      Y6, Y2, Y2
+	VMOVDQU   32(DX)(AX*1), Y6
+	VPSHUFD   $0x00, Y6, Y8
+	VPMINUD   Y0, Y8, Y9
+	VPCMPEQD  Y8, Y9, Y8
+	VPSHUFB   Y1, Y6, Y9
+	VPCMPGTB  Y3, Y9, Y9
+	VPANDN    Y8, Y9, Y9
+	VPANDN    Y6, Y9, Y6
+	VMOVDQU   Y6, 32(CX)(AX*1)
+	VPOR      Y4, Y8, Y9
+	VPAND     Y6, Y9, Y6
+	VPOR      Y6, Y2, Y2
+	VPBLENDD  $0x22, Y8, Y7, Y7
+	VMOVDQU   64(DX)(AX*1), Y6
+	VPSHUFD   $0x00, Y6, Y8
+	VPMINUD   Y0, Y8, Y9
+	VPCMPEQD  Y8, Y9, Y8
+	VPSHUFB   Y1, Y6, Y9
+	VPCMPGTB  Y3, Y9, Y9
+	VPANDN    Y8, Y9, Y9
+	VPANDN    Y6, Y9, Y6
+	VMOVDQU   Y6, 64(CX)(AX*1)
+	VPOR      Y4, Y8, Y9
+	VPAND     Y6, Y9, Y6
+	VPOR      Y6, Y2, Y2
+	VPBLENDD  $0x44, Y8, Y7, Y7
+	VMOVDQU   96(DX)(AX*1), Y6
+	VPSHUFD   $0x00, Y6, Y8
+	VPMINUD   Y0, Y8, Y9
+	VPCMPEQD  Y8, Y9, Y8
+	VPSHUFB   Y1, Y6, Y9
+	VPCMPGTB  Y3, Y9, Y9
+	VPANDN    Y8, Y9, Y9
+	VPANDN    Y6, Y9, Y6
+	VMOVDQU   Y6, 96(CX)(AX*1)
+	VPOR      Y4, Y8, Y9
+	VPAND     Y6, Y9, Y6
+	VPOR      Y6, Y2, Y2
+	VPBLENDD  $0x88, Y8, Y7, Y7
+	VPERMD    Y7, Y5, Y6
+	VMOVMSKPS Y6, DI
+	NOTL      DI
+	MOVB      DI, (BX)
+	INCQ      BX
+	ADDQ      $0x00000080, AX
+
+test_2:
+	CMPQ      AX, SI
+	JLE       loop_1
+	VPMOVMSKB Y2, CX
+	MOVQ      CX, highBits+72(FP)
+	MOVQ      AX, done+80(FP)
+	VZEROUPPER
+	RET
+
+DATA signedViewPositions<>+0(SB)/8, $0x03020100fffefdfc
+DATA signedViewPositions<>+8(SB)/8, $0x0b0a090807060504
+DATA signedViewPositions<>+16(SB)/8, $0x03020100fffefdfc
+DATA signedViewPositions<>+24(SB)/8, $0x0b0a090807060504
+GLOBL signedViewPositions<>(SB), RODATA|NOPTR, $32
+
+DATA viewPrefix<>+0(SB)/8, $0xffffffff00000000
+DATA viewPrefix<>+8(SB)/8, $0x0000000000000000
+DATA viewPrefix<>+16(SB)/8, $0xffffffff00000000
+DATA viewPrefix<>+24(SB)/8, $0x0000000000000000
+GLOBL viewPrefix<>(SB), RODATA|NOPTR, $32
+
+DATA viewsInOrder<>+0(SB)/8, $0x0000000400000000
+DATA viewsInOrder<>+8(SB)/8, $0x0000000500000001
+DATA viewsInOrder<>+16(SB)/8, $0x0000000600000002
+DATA viewsInOrder<>+24(SB)/8, $0x0000000700000003
+GLOBL viewsInOrder<>(SB), RODATA|NOPTR, $32
+
+// func viewLengthsAVX2(views []byte) (all uint64, long uint64, done int)
+// Requires: AVX, AVX2
+TEXT ·viewLengthsAVX2(SB), NOSPLIT, $0-48
+	XORL         AX, AX
+	MOVQ         views_base+0(FP), CX
+	MOVQ         $0x00000000ffffffff, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x000000000000000c, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	VPXOR        Y2, Y2, Y2
+	VPXOR        Y3, Y3, Y3
+	MOVQ         views_len+8(FP), DX
+	LEAQ         -64(DX), DX
+	JMP          test_2
+	PCALIGN $0x20
+
+loop_1:
+	VMOVDQU     (CX)(AX*1), Y4
+	VPUNPCKLQDQ 32(CX)(AX*1), Y4, Y4
+	VPAND       Y0, Y4, Y4
+	VPADDQ      Y4, Y2, Y2
+	VPCMPGTQ    Y1, Y4, Y5
+	VPAND       Y4, Y5, Y4
+	VPADDQ      Y4, Y3, Y3
+	ADDQ        $0x00000040, AX
+
+test_2:
+	CMPQ       AX, DX
+	JLE        loop_1
+	VPERM2I128 $0x01, Y2, Y2, Y0
+	VPADDQ     Y0, Y2, Y2
+	VPSRLDQ    $0x08, Y2, Y0
+	VPADDQ     Y0, Y2, Y2
+	VMOVQ      X2, CX
+	VPERM2I128 $0x01, Y3, Y3, Y0
+	VPADDQ     Y0, Y3, Y3
+	VPSRLDQ    $0x08, Y3, Y0
+	VPADDQ     Y0, Y3, Y3
+	VMOVQ      X3, DX
+	MOVQ       CX, all+24(FP)
+	MOVQ       DX, long+32(FP)
+	MOVQ       AX, done+40(FP)
+	VZEROUPPER
+	RET
+
+// func viewsOutsideAVX2(marks []byte, views []byte, ends *[2][2]uint64, above uint64, below uint64) int
+// Requires: AVX, AVX2
+TEXT ·viewsOutsideAVX2(SB), NOSPLIT, $0-80
+	XORL         AX, AX
+	MOVQ         marks_base+0(FP), CX
+	MOVQ         views_base+24(FP), DX
+	MOVQ         ends+48(FP), BX
+	MOVQ         above+56(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         below+64(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x00000000ffffffff, SI
+	VMOVQ        SI, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $0x8000000000000000, SI
+	VMOVQ        SI, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         $0x000000000000000c, SI
+	VMOVQ        SI, X4
+	VPBROADCASTQ X4, Y4
+	VMOVDQU      viewHead<>+0(SB), Y5
+	VPBROADCASTQ (BX), Y6
+	VPBROADCASTQ 8(BX), Y7
+	VPBROADCASTQ 16(BX), Y8
+	VPBROADCASTQ 24(BX), Y9
+	MOVQ         views_len+32(FP), BX
+	LEAQ         -128(BX), BX
+	JMP          test_2
+	PCALIGN $0x20
+
+loop_1:
+	VBROADCASTI128 (DX)(AX*1), Y10
+	VINSERTI128    $0x01, 32(DX)(AX*1), Y10, Y10
+	VBROADCASTI128 16(DX)(AX*1), Y11
+	VINSERTI128    $0x01, 48(DX)(AX*1), Y11, Y11
+	VPUNPCKLQDQ    Y11, Y10, Y12
+	VPUNPCKHQDQ    Y11, Y10, Y13
+	VPSHUFB        Y5, Y11, Y11
+	VPSHUFB        Y5, Y10, Y10
+	VPUNPCKLQDQ    Y11, Y10, Y10
+	VPXOR          Y3, Y10, Y10
+	VPAND          Y2, Y12, Y11
+	VPCMPGTQ       Y4, Y11, Y11
+	VPAND          Y2, Y11, Y11
+	VPANDN         Y10, Y11, Y14
+	VPCMPGTQ       Y0, Y14, Y14
+	VPOR           Y10, Y11, Y10
+	VPCMPGTQ       Y10, Y1, Y10
+	VPAND          Y14, Y10, Y10
+	VPCMPEQQ       Y6, Y12, Y11
+	VPCMPEQQ       Y7, Y13, Y14
+	VPAND          Y11, Y14, Y11
+	VPOR           Y11, Y10, Y10
+	VPCMPEQQ       Y8, Y12, Y11
+	VPCMPEQQ       Y9, Y13, Y12
+	VPAND          Y11, Y12, Y11
+	VPOR           Y11, Y10, Y10
+	VMOVMSKPD      Y10, SI
+	VBROADCASTI128 64(DX)(AX*1), Y10
+	VINSERTI128    $0x01, 96(DX)(AX*1), Y10, Y10
+	VBROADCASTI128 80(DX)(AX*1), Y11
+	VINSERTI128    $0x01, 112(DX)(AX*1), Y11, Y11
+	VPUNPCKLQDQ    Y11, Y10, Y12
+	VPUNPCKHQDQ    Y11, Y10, Y13
+	VPSHUFB        Y5, Y11, Y11
+	VPSHUFB        Y5, Y10, Y10
+	VPUNPCKLQDQ    Y11, Y10, Y10
+	VPXOR          Y3, Y10, Y10
+	VPAND          Y2, Y12, Y11
+	VPCMPGTQ       Y4, Y11, Y11
+	VPAND          Y2, Y11, Y11
+	VPANDN         Y10, Y11, Y14
+	VPCMPGTQ       Y0, Y14, Y14
+	VPOR           Y10, Y11, Y10
+	VPCMPGTQ       Y10, Y1, Y10
+	VPAND          Y14, Y10, Y10
+	VPCMPEQQ       Y6, Y12, Y11
+	VPCMPEQQ       Y7, Y13, Y14
+	VPAND          Y11, Y14, Y11
+	VPOR           Y11, Y10, Y10
+	VPCMPEQQ       Y8, Y12, Y11
+	VPCMPEQQ       Y9, Y13, Y12
+	VPAND          Y11, Y12, Y11
+	VPOR           Y11, Y10, Y10
+	VMOVMSKPD      Y10, DI
+	SHLL           $0x04, DI
+	ORL            DI, SI
+	NOTL           SI
+	MOVB           SI, (CX)
+	INCQ           CX
+	ADDQ           $0x00000080, AX
+
+test_2:
+	CMPQ AX, BX
+	JLE  loop_1
+	MOVQ AX, ret+72(FP)
+	VZEROUPPER
+	RET
+
+DATA viewHead<>+0(SB)/8, $0x0405060708090a0b
+DATA viewHead<>+8(SB)/8, $0x0405060708090a0b
+DATA viewHead<>+16(SB)/8, $0x0405060708090a0b
+DATA viewHead<>+24(SB)/8, $0x0405060708090a0b
+GLOBL viewHead<>(SB), RODATA|NOPTR, $32
+
+// func extractBitsAVX2(dst []uint64, src []uint64, mask []uint64)
+// Requires: AVX, BMI2
+TEXT ·extractBitsAVX2(SB), NOSPLIT, $0-72
+	XORL AX, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ src_base+24(FP), DX
+	MOVQ mask_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	LEAQ -1(SI), SI
+	JMP  test_2
+	PCALIGN $0x20
+
+loop_1:
+	MOVQ  (DX)(AX*8), DI
+	PEXTQ (BX)(AX*8), DI, DI
+	MOVQ  DI, (CX)(AX*8)
+	ADDQ  $0x00000001, AX
+
+test_2:
+	CMPQ AX, SI
+	JLE  loop_1
+	VZEROUPPER
+	RET
+
+// func sumHalvesAVX2(words []uint64) (low uint64, high uint64, signs uint64, done int)
+// Requires: AVX, AVX2
+TEXT ·sumHalvesAVX2(SB), NOSPLIT, $0-56
+	XORL         AX, AX
+	MOVQ         words_base+0(FP), CX
+	MOVQ         $0x00000000ffffffff, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	VPXOR        Y1, Y1, Y1
+	VPXOR        Y2, Y2, Y2
+	VPXOR        Y3, Y3, Y3
+	MOVQ         words_len+8(FP), DX
+	LEAQ         -4(DX), DX
+	JMP          test_2
+	PCALIGN $0x20
+
+loop_1:
+	VMOVDQU (CX)(AX*8), Y4
+	VPAND   Y0, Y4, Y5
+	VPADDQ  Y5, Y1, Y1
+	VPSRLQ  $0x20, Y4, Y5
+	VPADDQ  Y5, Y2, Y2
+	VPSRLQ  $0x3f, Y4, Y4
+	VPADDQ  Y4, Y3, Y3
+	ADDQ    $0x00000004, AX
+
+test_2:
+	CMPQ       AX, DX
+	JLE        loop_1
+	VPERM2I128 $0x01, Y1, Y1, Y0
+	VPADDQ     Y0, Y1, Y1
+	VPSRLDQ    $0x08, Y1, Y0
+	VPADDQ     Y0, Y1, Y1
+	VMOVQ      X1, CX
+	VPERM2I128 $0x01, Y2, Y2, Y0
+	VPADDQ     Y0, Y2, Y2
+	VPSRLDQ    $0x08, Y2, Y0
+	VPADDQ     Y0, Y2, Y2
+	VMOVQ      X2, DX
+	VPERM2I128 $0x01, Y3, Y3, Y0
+	VPADDQ     Y0, Y3, Y3
+	VPSRLDQ    $0x08, Y3, Y0
+	VPADDQ     Y0, Y3, Y3
+	VMOVQ      X3, BX
+	MOVQ       CX, low+24(FP)
+	MOVQ       DX, high+32(FP)
+	MOVQ       BX, signs+40(FP)
+	MOVQ       AX, done+48(FP)
+	VZEROUPPER
+	RET
+
 // func alpDecode64AVX2(dst []float64, src []int64, f uint64, e uint64) int
 // Requires: AVX, AVX2
 TEXT ·alpDecode64AVX2(SB), NOSPLIT, $0-72

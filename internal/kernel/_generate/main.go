@@ -49,6 +49,11 @@ func kernels() {
 	ascii()
 	utf8()
 	checksum()
+	cleanViews()
+	viewLengths()
+	viewsOutside()
+	extractBits()
+	sumHalves()
 	for _, v := range []isa{avx2, avx512} {
 		alpDecode64(v)
 		minMax(v)

@@ -1,12 +1,11 @@
 package dict
 
 import (
-	"cmp"
+	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/format/scalar"
+	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/plugins/toolkit"
 )
@@ -28,25 +27,23 @@ func planNumbers(x *array.Exec, codes []uint16, a array.Fixed, insist bool) *pla
 	if distinct == nil {
 		return nil
 	}
-	entries := make([]entry, len(distinct), len(distinct)+1)
-	for code, word := range distinct {
-		entries[code] = entry{word: word, code: code}
-	}
+	count := len(distinct)
 	if !a.Validity().AllValid() {
-		entries = append(entries, entry{word: distinct[0], code: len(distinct), null: true})
+		count++
 		for row := range a.Validity().Nulls() {
 			codes[row] = uint16(len(distinct))
 		}
 	}
-	size, skewed := codeBytes(n, len(entries)), false
-	if patched := skewedBytes(entries, codes); patched < size-size/16 {
+	entries := byFrequency(codes, count)
+	size, skewed := codeBytes(n, count), false
+	if patched := skewedBytes(entries, n); patched < size-size/16 {
 		size, skewed = patched, true
 	}
-	return &plan{codes: codes, size: overhead + size + len(entries)*((valueBits+7)/8), values: func() (array.Array, error) {
+	return &plan{codes: codes, size: overhead + size + count*((valueBits+7)/8), values: func() (array.Array, error) {
 		if !skewed {
-			sortByValue(entries, a)
+			sortByValue(entries, distinct, a.DType())
 		}
-		return renumber(x, entries, codes, a)
+		return renumber(x, entries, distinct, codes, a.DType())
 	}}
 }
 
@@ -60,11 +57,8 @@ func mostWorthwhile(n, valueBits int) (most int) {
 	return most
 }
 
-type entry struct {
-	word        uint64
-	code, count int
-	null        bool
-}
+// entry is a code, in Row, with what it is being sorted by. The code after those of the distinct values stands for null.
+type entry = kernel.Keyed
 
 // looksDistinct reports whether a spread of the values repeats too little for there to be only maxLen.
 func looksDistinct(a array.Fixed, maxLen int) bool {
@@ -82,54 +76,63 @@ func looksDistinct(a array.Fixed, maxLen int) bool {
 	return repeats < probes*probes/maxLen*3/8
 }
 
-// skewedBytes sorts the entries by frequency, and estimates the codes when the common
-// ones are packed narrowly and the rest are patches.
-func skewedBytes(entries []entry, codes []uint16) int {
+// byFrequency returns an entry for each of n codes, the most frequent first, with the complement of about how often it occurs.
+func byFrequency(codes []uint16, n int) []entry {
+	entries := make([]entry, n, 2*n)
+	for code := range entries {
+		entries[code] = entry{Word: math.MaxUint64, Row: uint32(code)}
+	}
 	step := max(1, len(codes)/16384) | 1
 	for i := 0; i < len(codes); i += step {
-		entries[codes[i]].count += step
+		entries[codes[i]].Word -= uint64(step)
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(b.count-a.count, a.code-b.code) })
-	patchBits := bits.Len(uint(len(codes))) + bits.Len(uint(len(entries)))
-	best, rare := codeBytes(len(codes), len(entries)), 0
-	for rank, e := range slices.Backward(entries) {
+	kernel.SortByWord(entries, entries[n:2*n])
+	return entries
+}
+
+// skewedBytes estimates n codes when the common ones are packed narrowly and the rest are patches.
+func skewedBytes(byFrequency []entry, n int) int {
+	patchBits := bits.Len(uint(n)) + bits.Len(uint(len(byFrequency)))
+	best, rare := codeBytes(n, len(byFrequency)), 0
+	for rank := len(byFrequency) - 1; rank > 0; rank-- {
 		// An entry that the stride missed still occurs.
-		rare += max(e.count, 1)
-		if rank&(rank-1) == 0 && rank > 0 {
-			best = min(best, overhead+codeBytes(len(codes), rank)+rare*patchBits/8)
+		rare += max(int(^byFrequency[rank].Word), 1)
+		if rank&(rank-1) == 0 {
+			best = min(best, overhead+codeBytes(n, rank)+rare*patchBits/8)
 		}
 	}
 	return best
 }
 
-// sortByValue makes an interval of values an interval of codes. Null goes last.
-func sortByValue(entries []entry, a array.Fixed) {
-	sign := uint64(1) << (8*a.DType().Width() - 1)
-	unsigned, float := a.DType().PType().IsUnsigned(), a.DType().PType().IsFloat()
-	rank := func(e entry) uint64 {
+// sortByValue makes an interval of values an interval of codes. Null goes last. The entries have room for twice their number.
+func sortByValue(entries []entry, distinct []uint64, dt dtype.DType) {
+	sign := uint64(1) << (8*dt.Width() - 1)
+	unsigned, float := dt.PType().IsUnsigned(), dt.PType().IsFloat()
+	entries[len(entries)-1].Row = uint32(len(distinct)) // stays only if there is a null
+	for code, word := range distinct {
 		switch {
 		case unsigned:
-			return e.word
-		case float && e.word&sign != 0:
-			return ^e.word & (sign - 1)
+		case float && word&sign != 0:
+			word = ^word & (sign - 1)
+		default:
+			word ^= sign
 		}
-		return e.word ^ sign
+		entries[code] = entry{Word: word, Row: uint32(code)}
 	}
-	slices.SortFunc(entries, func(e, f entry) int {
-		if e.null || f.null {
-			return e.code - f.code
-		}
-		return cmp.Compare(rank(e), rank(f))
-	})
+	kernel.SortByWord(entries[:len(distinct)], entries[len(entries):cap(entries)])
 }
 
 // renumber gives the codes the order of the entries, and returns the values in that order.
-func renumber(x *array.Exec, entries []entry, codes []uint16, a array.Fixed) (array.Array, error) {
-	width := a.DType().Width()
-	data, valid, to := make([]byte, 0, len(entries)*width), make([]bool, len(entries)), make([]uint16, len(entries))
+func renumber(x *array.Exec, entries []entry, distinct []uint64, codes []uint16, dt dtype.DType) (array.Array, error) {
+	words, valid, to := make([]uint64, len(entries)), make([]bool, len(entries)), make([]uint16, len(entries))
 	for i, e := range entries {
-		data, valid[i], to[e.code] = scalar.Int256{e.word}.AppendBytes(data, width), !e.null, uint16(i)
+		to[e.Row], words[i] = uint16(i), distinct[0]
+		if int(e.Row) < len(distinct) {
+			valid[i], words[i] = true, distinct[e.Row]
+		}
 	}
+	data := make([]byte, len(words)*dt.Width())
+	kernel.Narrow(data, dt.Width(), kernel.Bytes(words), 8)
 	from, err := x.Alloc(len(codes), 2)
 	if err != nil {
 		return nil, err
@@ -137,5 +140,5 @@ func renumber(x *array.Exec, entries []entry, codes []uint16, a array.Fixed) (ar
 	defer x.Free(from)
 	copy(from, kernel.Bytes(codes))
 	kernel.Gather(kernel.Bytes(codes), kernel.Bytes(to), 2, from, 2)
-	return array.NewFixed(a.DType(), data, array.ValidWhere(array.PackBools(valid)))
+	return array.NewFixed(dt, data, array.ValidWhere(array.PackBools(valid)))
 }
