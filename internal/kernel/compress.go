@@ -103,3 +103,33 @@ func maskWord(mask []byte, i, n int) uint64 {
 	copy(last[:], mask[i/8:])
 	return binary.LittleEndian.Uint64(last[:]) & (1<<(n-i) - 1)
 }
+
+// FillForward gives each element but the first whose bit is clear in valid the value of the one before it.
+// The width is a power of two up to 32.
+func FillForward(data []byte, width int, valid []byte) {
+	switch width {
+	case 1:
+		fillForward(data, valid)
+	case 2:
+		fillForward(Cast[uint16](data), valid)
+	case 4:
+		fillForward(Cast[uint32](data), valid)
+	case 8:
+		fillForward(Cast[uint64](data), valid)
+	case 16:
+		fillForward(Cast[[16]byte](data), valid)
+	case 32:
+		fillForward(Cast[[32]byte](data), valid)
+	default:
+		panic(badWidth(width))
+	}
+}
+
+func fillForward[T any](values []T, valid []byte) {
+	for i := 0; i < len(values); i += 64 {
+		for missing := ^maskWord(valid, i, len(values)) & (1<<min(64, len(values)-i) - 1); missing != 0; missing &= missing - 1 {
+			row := i + bits.TrailingZeros64(missing)
+			values[row] = values[max(0, row-1)]
+		}
+	}
+}

@@ -324,3 +324,10 @@ func sumHalvesVector(words []uint64) (low, high, signs uint64, done int) {
 	}
 	return sumHalvesAVX2(words)
 }
+
+func probeVector(codes []uint32, keys, known [][2]uint64, slots []uint32, s Seeds) (found uint64, ok bool) {
+	if plain() || len(keys) == 0 {
+		return 0, false
+	}
+	return probeAVX2(codes, keys, known, slots, s.First, s.Second), true
+}

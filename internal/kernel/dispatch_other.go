@@ -54,3 +54,7 @@ func viewsOutsideVector(_ []byte, _ [][2]uint64, _ *[2][2]uint64, _, _ uint64) i
 
 func extractBitsVector(_, _, _ []uint64) int                         { return 0 }
 func sumHalvesVector(_ []uint64) (low, high, signs uint64, done int) { return 0, 0, 0, 0 }
+
+func probeVector(_ []uint32, _, _ [][2]uint64, _ []uint32, _ Seeds) (found uint64, ok bool) {
+	return 0, false
+}

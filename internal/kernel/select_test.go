@@ -136,3 +136,45 @@ func TestSortByWord(t *testing.T) {
 		}
 	})
 }
+
+func TestFillForward(t *testing.T) {
+	trials(t, func(t trial) {
+		for _, w := range wideWidths {
+			data, valid := t.noise(t.n*w), t.bitmap(t.Float64())
+			want := slices.Clone(data)
+			for i := 1; i < t.n; i++ {
+				if valid[i/8]>>(i%8)&1 == 0 {
+					copy(want[i*w:][:w], want[(i-1)*w:])
+				}
+			}
+			kernel.FillForward(data, w, valid)
+			t.sameBytes(want, data, w)
+		}
+	})
+}
+
+func TestProbe(t *testing.T) {
+	trials(t, func(t trial) {
+		s, slots := kernel.Seeds{First: t.Uint64(), Second: t.Uint64()}, make([]uint32, 64)
+		random := func() [2]uint64 { return [2]uint64{1 << t.IntN(8), 1 << (56 + t.IntN(8))} }
+		var known [][2]uint64
+		for range 1 + t.IntN(60) {
+			if key := random(); slots[s.Hash(key)%64] == 0 {
+				known = append(known, key)
+				slots[s.Hash(key)%64] = uint32(len(known))
+			}
+		}
+		keys := make([][2]uint64, 1+t.n%64)
+		for i := range keys {
+			keys[i] = random()
+		}
+		codes := place(t, make([]uint32, len(keys)))
+		found := kernel.Probe(codes, place(t, keys), place(t, known), place(t, slots), s)
+		require.Zero(t, found>>len(keys))
+		for i, key := range keys {
+			want := slices.Index(known, key)
+			require.Equal(t, want >= 0, found>>i&1 == 1)
+			require.True(t, want < 0 || want == int(codes[i]))
+		}
+	})
+}

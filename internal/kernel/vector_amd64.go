@@ -134,6 +134,11 @@ func utf8AVX2(b []byte) int
 //go:noescape
 func crc32AVX2(state uint64, data []byte) (next uint64, done int)
 
+// probeAVX2 is two loops, each short so that its cache misses overlap.
+//
+//go:noescape
+func probeAVX2(codes []uint32, keys [][2]uint64, known [][2]uint64, slots []uint32, first uint64, second uint64) uint64
+
 // cleanViewsAVX2 also returns the high bits of the text that the views hold.
 //
 //go:noescape

@@ -6306,6 +6306,60 @@ DATA crcToEnd<>+112(SB)/8, $0x00000000ccaa009e
 DATA crcToEnd<>+120(SB)/8, $0x00000001db710640
 GLOBL crcToEnd<>(SB), RODATA|NOPTR, $128
 
+// func probeAVX2(codes []uint32, keys [][2]uint64, known [][2]uint64, slots []uint32, first uint64, second uint64) uint64
+// Requires: AVX, BMI2
+TEXT ·probeAVX2(SB), NOSPLIT, $0-120
+	XORL AX, AX
+	MOVQ codes_base+0(FP), CX
+	MOVQ keys_base+24(FP), BX
+	MOVQ slots_base+72(FP), SI
+	MOVQ first+96(FP), DI
+	MOVQ second+104(FP), R8
+	MOVQ slots_len+80(FP), DX
+	LEAQ -1(DX), R9
+	MOVQ keys_len+32(FP), DX
+	LEAQ -1(DX), R10
+	JMP  test_2
+	PCALIGN $0x20
+
+loop_1:
+	MOVQ  (BX), R11
+	MOVQ  8(BX), DX
+	XORQ  DI, R11
+	XORQ  R8, DX
+	MULXQ R11, R11, DX
+	XORQ  DX, R11
+	IMULQ DI, R11
+	SHRQ  $0x20, R11
+	ANDQ  R9, R11
+	MOVL  (SI)(R11*4), DX
+	SUBL  $0x01, DX
+	ADCL  $0x00, DX
+	MOVL  DX, (CX)(AX*4)
+	ADDQ  $0x10, BX
+	ADDQ  $0x00000001, AX
+
+test_2:
+	CMPQ  AX, R10
+	JLE   loop_1
+	MOVQ  known_base+48(FP), DX
+	XORL  SI, SI
+	VPXOR X0, X0, X0
+
+more_3:
+	SUBQ    $0x10, BX
+	MOVL    -4(CX)(AX*4), DI
+	ADDQ    DI, DI
+	VMOVDQU (BX), X1
+	VPXOR   (DX)(DI*8), X1, X1
+	VPTEST  X1, X0
+	ADCQ    SI, SI
+	DECQ    AX
+	JNZ     more_3
+	MOVQ    SI, ret+112(FP)
+	VZEROUPPER
+	RET
+
 // func cleanViewsAVX2(dst []byte, src []byte, long []byte) (highBits uint64, done int)
 // Requires: AVX, AVX2
 TEXT ·cleanViewsAVX2(SB), NOSPLIT, $0-88

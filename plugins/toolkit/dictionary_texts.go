@@ -2,10 +2,8 @@ package toolkit
 
 import (
 	"bytes"
-	"hash/maphash"
 	"math"
 	"math/bits"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/vortex/vortex/format/array"
@@ -16,12 +14,6 @@ import (
 // MaxDictionaryLen is the most entries in a dictionary, so that a code plus one fits 16 bits.
 const MaxDictionaryLen = math.MaxUint16
 
-// The hashes are seeded so that no input is slow. Codes do not depend on them.
-var (
-	seed        = maphash.MakeSeed()
-	multipliers = [2]uint64{rand.Uint64() | 1, rand.Uint64() | 1}
-)
-
 // TextDictionary is a dictionary of text or binary that grows over several arrays. Codes are in
 // order of first appearance, and null is an entry like any other. The zero value is empty.
 type TextDictionary struct {
@@ -29,23 +21,6 @@ type TextDictionary struct {
 	keys    []key
 	data    []byte
 	offsets []uint32
-	short   int  // the entries that a view holds whole
-	touched byte // keeps the compiler from dropping the loads of prefetch
-}
-
-// key is a short value's whole view, or a long one's length, first bytes and hash.
-type key [2]uint64
-
-// nullKey has a length of zero and yet content, as no view does.
-var nullKey = key{0, 1}
-
-const inlineLen = 12
-
-func (k *key) isLong() bool { return uint32(k[0]) > inlineLen }
-
-func (k *key) hash() uint64 {
-	hi, lo := bits.Mul64(k[0]^multipliers[0], k[1]^multipliers[1])
-	return (hi ^ lo) * multipliers[0] >> 32
 }
 
 // Len returns the number of entries.
@@ -70,104 +45,62 @@ func encodeTexts[C uint16 | uint32](d *TextDictionary, codes []C, a *array.Bytes
 		d.slots, d.offsets = make([]uint32, 256), []uint32{0}
 	}
 	before := d.Len()
-	var block [blockRows]key
-	var rest [blockRows]uint8
+	var b block
 	for start := 0; start < a.Len(); start += blockRows {
-		rows := encodeKnown(d, codes[start:min(start+blockRows, a.Len())], a, start, &rest)
-		keys := block[:len(rows)]
-		fillKeys(keys, a, start, rows)
-		d.prefetch(keys)
-		for j, k := range keys {
-			row := start + int(rows[j])
+		b.load(a, start)
+		for unknown := d.lookUp(&b); unknown != 0; unknown &= unknown - 1 {
+			i := bits.TrailingZeros64(unknown)
+			k := b.keys[i]
 			var value []byte
-			if k.isLong() {
-				value = a.At(row)
+			if k != nullKey {
+				value = a.At(start + i)
 			}
 			slot := d.find(k, value)
-			code := d.slots[slot]
-			if code == 0 {
-				if k != nullKey {
-					value = a.At(row)
-				}
-				if d.Len() >= maxLen || len(value) > maxBytes-len(d.data) {
-					d.keys, d.offsets, d.data = d.keys[:before], d.offsets[:before+1], d.data[:d.offsets[before]]
-					return false
-				}
-				d.add(slot, k, value)
-				code = uint32(d.Len())
+			if d.slots[slot] != 0 {
+				b.codes[i] = d.slots[slot] - 1
+				continue
 			}
-			codes[row] = C(code - 1)
+			if d.Len() >= maxLen || len(value) > maxBytes-len(d.data) {
+				d.keys, d.offsets, d.data = d.keys[:before], d.offsets[:before+1], d.data[:d.offsets[before]]
+				return false
+			}
+			b.codes[i] = uint32(d.Len())
+			d.add(slot, k, value)
 		}
+		to := kernel.Bytes(codes[start:][:b.n])
+		kernel.Narrow(to, len(to)/b.n, kernel.Bytes(b.codes[:b.n]), 4)
 	}
 	return true
 }
 
-const blockRows = 64
-
-// encodeKnown gives their codes to the rows from start on whose values are short and in their first slot,
-// without a branch that depends on them. It returns the other rows, counted from start.
-func encodeKnown[C uint16 | uint32](d *TextDictionary, codes []C, a *array.Bytes, start int, rest *[blockRows]uint8) []uint8 {
-	valid, slots, keys, count := a.Validity(), d.slots, d.keys, 0
-	if d.short == 0 || !d.isCached() {
-		for i := range codes {
-			rest[i] = uint8(i)
-		}
-		return rest[:len(codes)]
+// lookUp gives their codes to the rows whose values are in their first slot, and returns a bit for each of the others.
+// Each step is a short loop with no branch on the values, so that its cache misses overlap.
+func (d *TextDictionary) lookUp(b *block) (unknown uint64) {
+	all := uint64(1)<<b.n - 1
+	if d.Len() == 0 {
+		return all
 	}
-	mask, allValid := uint64(len(slots)-1), valid.AllValid()
-	views := kernel.Cast[key](a.Views())[start:][:len(codes)]
-	for i := range views {
-		k := &views[i]
-		if !allValid && !valid.IsValid(start+i) {
-			k = &nullKey
-		}
-		code := max(slots[k.hash()&mask], 1) - 1
-		long := (inlineLen - uint64(uint32(k[0]))) >> 63
-		differs := (keys[code][0] ^ k[0]) | (keys[code][1] ^ k[1]) | long
-		codes[i], rest[count%blockRows] = C(code), uint8(i)
-		count += int((differs | -differs) >> 63)
+	unknown = all &^ kernel.Probe(b.codes[:], b.keys[:b.n], d.keys, d.slots, seeds)
+	var entries [blockRows]uint32
+	for rows := b.long &^ unknown; rows != 0; rows &= rows - 1 {
+		i := bits.TrailingZeros64(rows) % blockRows
+		entries[i] = d.offsets[b.codes[i]]
 	}
-	return rest[:count]
-}
-
-// fillKeys computes the keys of some rows after start.
-func fillKeys(keys []key, a *array.Bytes, start int, rows []uint8) {
-	valid, views := a.Validity(), kernel.Cast[key](a.Views())
-	allValid := valid.AllValid()
-	for j, offset := range rows {
-		row := start + int(offset)
-		switch view := &views[row]; {
-		case !allValid && !valid.IsValid(row):
-			keys[j] = nullKey
-		case view.isLong():
-			keys[j][0], keys[j][1] = view[0], maphash.Bytes(seed, a.At(row))
-		default:
-			keys[j] = *view
+	for rows := b.long &^ unknown; rows != 0; rows &= rows - 1 {
+		i := bits.TrailingZeros64(rows) % blockRows
+		if !startsWith(d.data[entries[i]:], b.values[i]) {
+			unknown |= 1 << i
 		}
 	}
+	return unknown
 }
 
-// isCached reports whether the dictionary is small enough to stay in the processor's cache.
-func (d *TextDictionary) isCached() bool { return len(d.data)+16*len(d.keys) < 128<<10 }
-
-// prefetch touches what looking up the keys will need. In a loop this short the cache misses overlap.
-func (d *TextDictionary) prefetch(keys []key) {
-	if d.isCached() || len(d.data) == 0 {
-		return
-	}
-	mask, last := uint64(len(d.slots)-1), uint32(len(d.data)-1)
-	for _, k := range keys {
-		code := max(d.slots[k.hash()&mask], 1) - 1
-		d.touched += byte(d.keys[code][0]) + d.data[min(d.offsets[code], last)] + d.data[min(d.offsets[code+1], last)]
-	}
-}
-
-// find returns the slot of a key, or the free one where it belongs. Value is nil unless the key is long.
+// find returns the slot of a key, or the free one where it belongs.
 func (d *TextDictionary) find(k key, value []byte) uint64 {
 	mask := uint64(len(d.slots) - 1)
-	slot := k.hash() & mask
+	slot := seeds.Hash(k) & mask
 	for ; d.slots[slot] != 0; slot = (slot + 1) & mask {
-		if code := d.slots[slot] - 1; d.keys[code] == k && (value == nil || bytes.Equal(value, d.data[d.offsets[code]:d.offsets[code+1]])) {
+		if code := d.slots[slot] - 1; d.keys[code] == k && (!isLong(k) || bytes.Equal(value, d.data[d.offsets[code]:d.offsets[code+1]])) {
 			break
 		}
 	}
@@ -179,9 +112,6 @@ func (d *TextDictionary) add(slot uint64, k key, value []byte) {
 		// Append alone would grow by a quarter, and so copy everything four times over.
 		d.data = slices.Grow(d.data, len(d.data)+len(value))
 	}
-	if !k.isLong() {
-		d.short++
-	}
 	d.keys, d.data = append(d.keys, k), append(d.data, value...)
 	d.offsets, d.slots[slot] = append(d.offsets, uint32(len(d.data))), uint32(d.Len())
 	// A sparse table keeps probes, and so mispredicted branches, rare.
@@ -192,7 +122,7 @@ func (d *TextDictionary) add(slot uint64, k key, value []byte) {
 	d.slots = make([]uint32, 4*len(d.slots))
 	mask := uint64(len(d.slots) - 1)
 	for code, k := range d.keys {
-		for slot = k.hash() & mask; d.slots[slot] != 0; {
+		for slot = seeds.Hash(k) & mask; d.slots[slot] != 0; {
 			slot = (slot + 1) & mask
 		}
 		d.slots[slot] = uint32(code + 1)

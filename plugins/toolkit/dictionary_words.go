@@ -67,7 +67,7 @@ func hashedWords[T kernel.Unsigned](codes []uint16, values []T, tableBits, maxLe
 		word := uint64(v)
 		// The golden ratio spreads neighbouring integers evenly; the seed spreads their high bits.
 		const golden = 0x9e3779b97f4a7c15
-		high, _ := bits.Mul64(word>>16*multipliers[0], multipliers[1])
+		high, _ := bits.Mul64(word>>16*seeds.First, seeds.Second)
 		slot := (word*golden + high) >> shift
 		for slots[slot] != 0 && distinct[slots[slot]-1] != word {
 			slot = (slot + 1) & mask

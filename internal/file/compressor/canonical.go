@@ -78,10 +78,7 @@ func fillNulls(x *array.Exec, a array.Array) (array.Array, error) {
 		return array.NewFixed(a.DType(), data, f.Validity())
 	}
 	copy(data, f.Data())
-	for start := valid.Next(0, false); start < a.Len(); {
-		end, from := valid.Next(start, true), max(start-1, first)
-		kernel.Fill(data[start*width:end*width], data[from*width:][:width])
-		start = valid.Next(end, false)
-	}
+	kernel.Fill(data[:first*width], data[first*width:][:width])
+	kernel.FillForward(data, width, valid.Bytes())
 	return array.NewFixed(a.DType(), data, f.Validity())
 }

@@ -49,6 +49,7 @@ func kernels() {
 	ascii()
 	utf8()
 	checksum()
+	probe()
 	cleanViews()
 	viewLengths()
 	viewsOutside()

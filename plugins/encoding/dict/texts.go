@@ -29,9 +29,9 @@ func planTexts(x *array.Exec, codes []uint16, a *array.Bytes, insist bool) *plan
 
 // textLooksDistinct reports whether random rows repeat too little for there to be only maxLen values.
 func textLooksDistinct(x *array.Exec, scratch []uint16, a *array.Bytes, maxLen int) (bool, error) {
-	const probes = 2048
-	if a.Len() < 8*probes {
-		return false, nil // the dictionary itself gives up as quickly
+	probes := min(2048, a.Len()/8)
+	if probes < 512 {
+		return false, nil // so few would repeat too seldom to tell
 	}
 	chosen, err := array.NewBitmap(x, a.Len())
 	if err != nil {
