@@ -75,6 +75,7 @@ func (t *table[K, V]) keys() (keys []string) {
 }
 
 func (t *table[K, V]) values() (values []V) {
+	values = slices.Grow(values, len(t.entries))
 	for _, e := range t.entries {
 		values = append(values, e.value)
 	}

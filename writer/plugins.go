@@ -139,8 +139,9 @@ func (w *Writer) attachPlugins(root *layout.Written) error {
 			attachments[carried.Decoder{Digest: carried.Digest(module.Portable), IDs: idsOf(module)}.Attachment()] = module.Portable
 		}
 	}
-	if !w.plan.noPluginNames {
-		used := w.usedIDs(root)
+	used := w.usedIDs(root)
+	maps.DeleteFunc(used, func(id string, _ bool) bool { return carried.IsReserved(id) })
+	if !w.plan.noPluginNames && len(used) > 0 {
 		for _, p := range w.plan.registry.Plugins() {
 			if ids := slices.DeleteFunc(idsOf(p), func(id string) bool { return !used[id] }); len(ids) > 0 {
 				attachments[carried.Plugin{Name: p.Name, Version: p.Version, IDs: ids}.Attachment()] = []byte{}

@@ -72,8 +72,10 @@ func (j job) try(s *registry.Scheme, in *registry.Input, at place) (*wire.Tree, 
 	return t, err
 }
 
+const typicalCandidates = 12
+
 func (j job) candidates(in *registry.Input, skip []string, at place) ([]candidate, error) {
-	candidates := []candidate{{size: plainSize(in.Array)}}
+	candidates := append(make([]candidate, 0, typicalCandidates), candidate{size: plainSize(in.Array)})
 	sampler, hasRival := sampler{job: j, whole: in, at: at}, false
 	for i := range j.schemes {
 		s := &j.schemes[i]

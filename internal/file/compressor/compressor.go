@@ -31,9 +31,11 @@ type Compressor struct {
 
 // New returns a compressor of the schemes that target permits, with the compact ones if asked.
 func New(target *registry.Target, compact bool) *Compressor {
-	c := &Compressor{target: target, compact: compact}
-	for _, s := range target.Registry().Schemes() {
-		if (compact || !s.Compact) && target.RequireScheme(s) == nil {
+	all := target.Registry().Schemes()
+	c := &Compressor{target: target, schemes: all[:0], compact: compact}
+	for _, s := range all {
+		forbidden := slices.ContainsFunc(s.IDs, func(id format.WireID) bool { return !target.Permits(id) })
+		if (compact || !s.Compact) && !forbidden && target.RequireScheme(s) == nil {
 			c.schemes = append(c.schemes, s)
 		}
 	}
@@ -45,7 +47,9 @@ func New(target *registry.Target, compact bool) *Compressor {
 func Verbatim(target *registry.Target) *Compressor { return &Compressor{target: target} }
 
 // Memory is what schemes have left for later chunks of a column, by place and scheme.
-type Memory map[string]any
+type Memory map[memoryKey]any
+
+type memoryKey struct{ path, scheme string }
 
 // Options applies to one array.
 type Options struct {
@@ -127,7 +131,7 @@ func (j job) compress(child wire.Child, at place) (*wire.Tree, error) {
 
 func (j job) input(a array.Array, at place) (*registry.Input, error) {
 	a, err := fillNulls(j.x, a)
-	return &registry.Input{Array: a, IsSample: at.isSample, Compact: j.compact, Target: j.target}, err
+	return &registry.Input{Array: a, IsSample: at.isSample, Compact: j.compact, Target: j.target, State: new(any)}, err
 }
 
 func (j job) force(in *registry.Input, at place) (*wire.Tree, error) {
@@ -187,13 +191,12 @@ func (j job) encode(s *registry.Scheme, in *registry.Input, at place) (*wire.Tre
 
 // withState lends the scheme its memory for the length of a call. What it learns from a sample is dropped.
 func (j job) withState(s *registry.Scheme, in *registry.Input, at place, call func() error) error {
-	key := at.path + "/" + s.Name
-	state := j.memory[key]
-	in.State = &state
+	key := memoryKey{at.path, s.Name}
+	*in.State = j.memory[key]
 	if err := call(); err != nil {
 		return fmt.Errorf("scheme %s: %w", s.Name, err)
 	}
-	if state != nil && !at.isSample {
+	if state := *in.State; state != nil && !at.isSample {
 		j.memory[key] = state
 	}
 	return nil

@@ -46,9 +46,15 @@ func (q Quirk) Affects(release string) bool {
 
 // Compare orders releases, putting "0.84" before "0.100". An empty one is the earliest.
 func Compare(a, b string) int {
-	return slices.CompareFunc(strings.Split(a, "."), strings.Split(b, "."), func(a, b string) int {
-		return cmp.Or(len(a)-len(b), strings.Compare(a, b))
-	})
+	for a != b {
+		var first, second string
+		first, a, _ = strings.Cut(a, ".")
+		second, b, _ = strings.Cut(b, ".")
+		if first != second {
+			return cmp.Or(len(first)-len(second), strings.Compare(first, second))
+		}
+	}
+	return 0
 }
 
 // Later returns the later of two releases.

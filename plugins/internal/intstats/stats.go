@@ -108,6 +108,9 @@ func (s *Stats) distances() []uint64 {
 // SampleRow returns row i of a sample of count rows from n, at least as many. The
 // rows are evenly spread, with a fixed jitter that keeps periodic data from hiding.
 func SampleRow(i, count, n int) int {
+	if count == n {
+		return i
+	}
 	const golden = 0x9e3779b97f4a7c15
 	start, end := uint64(i)*uint64(n)/uint64(count), uint64(i+1)*uint64(n)/uint64(count)
 	jitter, _ := bits.Mul64(uint64(i*i+1)*golden, end-start)
