@@ -97,7 +97,14 @@ func (s *scan) access(t *task, rows array.Rows) *access {
 // certain returns the leaves that a task is sure to read whole.
 func (s *scan) certain(t *task) []*layout.Node { return s.access(t, t.rows).wholeOf(t.first) }
 
-// lookAhead gives each task but the first the leaves that the next one is sure to need.
+// sharedWithLater returns the leaves that a task is sure to read whole, and that later tasks would wait for.
+// Its own are best read just before it uses them, while they stay in cache.
+func (s *scan) sharedWithLater(t *task) []*layout.Node {
+	_, end := t.rows.Bounds()
+	return slices.DeleteFunc(slices.Clone(s.certain(t)), func(n *layout.Node) bool { return n.End <= end })
+}
+
+// lookAhead gives each task but the first some leaves that the next one is sure to need.
 func (s *scan) lookAhead(tasks iter.Seq[*task]) iter.Seq[*task] {
 	return func(yield func(*task) bool) {
 		var held *task
@@ -105,7 +112,7 @@ func (s *scan) lookAhead(tasks iter.Seq[*task]) iter.Seq[*task] {
 		for t := range tasks {
 			if held != nil {
 				if !first {
-					held.next = s.certain(t)
+					held.next = s.sharedWithLater(t)
 				}
 				first = false
 				if !yield(held) {

@@ -4,91 +4,84 @@
 
 #include "textflag.h"
 
-// func decodeGroups(dst []byte, codes []uint16, bytes []byte, offsets []uint32) (read int, written int)
-// Requires: AVX, AVX2
+// func decodeGroups(dst []byte, codes []uint16, tokens [][16]byte, lengths []uint8) (read int, written int)
+// Requires: AVX, AVX2, MMX+
 TEXT ·decodeGroups(SB), NOSPLIT, $0-112
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         codes_base+24(FP), CX
-	MOVQ         bytes_base+48(FP), DX
-	MOVQ         offsets_base+72(FP), BX
+	MOVQ         tokens_base+48(FP), DX
+	MOVQ         lengths_base+72(FP), BX
 	MOVQ         dst_len+8(FP), SI
 	MOVQ         codes_len+32(FP), DI
-	MOVQ         offsets_len+80(FP), R8
+	MOVQ         lengths_len+80(FP), R8
 	LEAQ         -128(AX)(SI*1), SI
 	SUBQ         $0x08, DI
-	SUBQ         $0x02, R8
+	DECQ         R8
 	VMOVQ        R8, X0
 	VPBROADCASTW X0, X0
 	XORQ         R8, R8
 	MOVQ         AX, R9
 
 loop:
-	CMPQ     R8, DI
-	JGT      done
-	CMPQ     R9, SI
-	JGT      done
-	VMOVDQU  (CX)(R8*2), X1
-	VPSUBUSW X0, X1, X1
-	VPTEST   X1, X1
-	JNE      done
-	MOVWLZX  (CX)(R8*2), R10
-	MOVL     (BX)(R10*4), R11
-	MOVL     4(BX)(R10*4), R10
-	VMOVDQU  (DX)(R11*1), X1
-	VMOVDQU  X1, (R9)
-	SUBQ     R11, R10
-	ADDQ     R10, R9
-	MOVWLZX  2(CX)(R8*2), R10
-	MOVL     (BX)(R10*4), R11
-	MOVL     4(BX)(R10*4), R10
-	VMOVDQU  (DX)(R11*1), X1
-	VMOVDQU  X1, (R9)
-	SUBQ     R11, R10
-	ADDQ     R10, R9
-	MOVWLZX  4(CX)(R8*2), R10
-	MOVL     (BX)(R10*4), R11
-	MOVL     4(BX)(R10*4), R10
-	VMOVDQU  (DX)(R11*1), X1
-	VMOVDQU  X1, (R9)
-	SUBQ     R11, R10
-	ADDQ     R10, R9
-	MOVWLZX  6(CX)(R8*2), R10
-	MOVL     (BX)(R10*4), R11
-	MOVL     4(BX)(R10*4), R10
-	VMOVDQU  (DX)(R11*1), X1
-	VMOVDQU  X1, (R9)
-	SUBQ     R11, R10
-	ADDQ     R10, R9
-	MOVWLZX  8(CX)(R8*2), R10
-	MOVL     (BX)(R10*4), R11
-	MOVL     4(BX)(R10*4), R10
-	VMOVDQU  (DX)(R11*1), X1
-	VMOVDQU  X1, (R9)
-	SUBQ     R11, R10
-	ADDQ     R10, R9
-	MOVWLZX  10(CX)(R8*2), R10
-	MOVL     (BX)(R10*4), R11
-	MOVL     4(BX)(R10*4), R10
-	VMOVDQU  (DX)(R11*1), X1
-	VMOVDQU  X1, (R9)
-	SUBQ     R11, R10
-	ADDQ     R10, R9
-	MOVWLZX  12(CX)(R8*2), R10
-	MOVL     (BX)(R10*4), R11
-	MOVL     4(BX)(R10*4), R10
-	VMOVDQU  (DX)(R11*1), X1
-	VMOVDQU  X1, (R9)
-	SUBQ     R11, R10
-	ADDQ     R10, R9
-	MOVWLZX  14(CX)(R8*2), R10
-	MOVL     (BX)(R10*4), R11
-	MOVL     4(BX)(R10*4), R10
-	VMOVDQU  (DX)(R11*1), X1
-	VMOVDQU  X1, (R9)
-	SUBQ     R11, R10
-	ADDQ     R10, R9
-	ADDQ     $0x08, R8
-	JMP      loop
+	CMPQ       R8, DI
+	JGT        done
+	CMPQ       R9, SI
+	JGT        done
+	VMOVDQU    (CX)(R8*2), X1
+	VPSUBUSW   X0, X1, X1
+	VPTEST     X1, X1
+	JNE        done
+	PREFETCHT0 512(R9)
+	MOVWLZX    (CX)(R8*2), R10
+	MOVBLZX    (BX)(R10*1), R11
+	ADDL       R10, R10
+	VMOVDQU    (DX)(R10*8), X1
+	VMOVDQU    X1, (R9)
+	ADDQ       R11, R9
+	MOVWLZX    2(CX)(R8*2), R10
+	MOVBLZX    (BX)(R10*1), R11
+	ADDL       R10, R10
+	VMOVDQU    (DX)(R10*8), X1
+	VMOVDQU    X1, (R9)
+	ADDQ       R11, R9
+	MOVWLZX    4(CX)(R8*2), R10
+	MOVBLZX    (BX)(R10*1), R11
+	ADDL       R10, R10
+	VMOVDQU    (DX)(R10*8), X1
+	VMOVDQU    X1, (R9)
+	ADDQ       R11, R9
+	MOVWLZX    6(CX)(R8*2), R10
+	MOVBLZX    (BX)(R10*1), R11
+	ADDL       R10, R10
+	VMOVDQU    (DX)(R10*8), X1
+	VMOVDQU    X1, (R9)
+	ADDQ       R11, R9
+	MOVWLZX    8(CX)(R8*2), R10
+	MOVBLZX    (BX)(R10*1), R11
+	ADDL       R10, R10
+	VMOVDQU    (DX)(R10*8), X1
+	VMOVDQU    X1, (R9)
+	ADDQ       R11, R9
+	MOVWLZX    10(CX)(R8*2), R10
+	MOVBLZX    (BX)(R10*1), R11
+	ADDL       R10, R10
+	VMOVDQU    (DX)(R10*8), X1
+	VMOVDQU    X1, (R9)
+	ADDQ       R11, R9
+	MOVWLZX    12(CX)(R8*2), R10
+	MOVBLZX    (BX)(R10*1), R11
+	ADDL       R10, R10
+	VMOVDQU    (DX)(R10*8), X1
+	VMOVDQU    X1, (R9)
+	ADDQ       R11, R9
+	MOVWLZX    14(CX)(R8*2), R10
+	MOVBLZX    (BX)(R10*1), R11
+	ADDL       R10, R10
+	VMOVDQU    (DX)(R10*8), X1
+	VMOVDQU    X1, (R9)
+	ADDQ       R11, R9
+	ADDQ       $0x08, R8
+	JMP        loop
 
 done:
 	SUBQ AX, R9

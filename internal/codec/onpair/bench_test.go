@@ -15,6 +15,7 @@ func BenchmarkCodec(b *testing.B) {
 	e := Train(c.Data, c.Offsets, Options{})
 	d := e.Dict()
 	codes, offsets := e.Encode(nil, nil, c.Data, c.Offsets)
+	d.Expect(len(codes))
 	text, bitmap, needle := make([]byte, len(c.Data)), make([]byte, c.Len()/8), []byte("harbours")
 	run := func(name string, step func() error) {
 		b.Run(name, func(b *testing.B) {

@@ -82,6 +82,7 @@ func TestDecodeAndSearchAnyParse(t *testing.T) {
 		size, err := d.DecodedLen(codes)
 		require.NoError(t, err)
 		require.EqualValues(t, len(text), size)
+		d.Expect(r.IntN(2) << 20)
 		for range tier.Each {
 			for _, spare := range []int{0, r.IntN(200)} {
 				dst := guard.Bytes(t, len(text)+spare)
@@ -137,6 +138,8 @@ func TestInvalidCodesAndOffsets(t *testing.T) {
 	d := tiny(t)
 	for range tier.Each {
 		for at := range 50 {
+			d := tiny(t)
+			d.Expect(at % 2 << 20)
 			codes := make([]uint16, 50)
 			codes[at] = uint16(d.Len())
 			_, _, err := d.Decode(make([]byte, 1000), codes)

@@ -1,6 +1,11 @@
 package onpair
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/vortex/vortex/internal/kernel"
+	"github.com/vortex/vortex/internal/support/pool"
+)
 
 // ErrShortBuffer reports codes that decode to more than the buffer holds.
 var ErrShortBuffer = errors.New("onpair: codes decode to more bytes than expected")
@@ -15,7 +20,7 @@ func (d *Dict) Decode(dst []byte, codes []uint16) (n int, ascii bool, err error)
 	limit := d.asciiTokens
 	ascii = true
 	for {
-		read, written := decodeWide(dst[n:], codes, d.bytes, d.offsets[:limit+1])
+		read, written := d.decodeWide(dst[n:], codes, limit)
 		codes, n = codes[read:], n+written
 		if len(codes) == 0 {
 			return n, ascii, nil
@@ -47,10 +52,13 @@ func (d *Dict) DecodedLen(codes []uint16) (int64, error) {
 	return n, nil
 }
 
-// decodeWideGo copies MaxTokenLen bytes for each code and advances by the
-// token's length. It stops at a code that offsets do not cover, or where dst
-// has no room for such a copy.
-func decodeWideGo(dst []byte, codes []uint16, bytes []byte, offsets []uint32) (read, written int) {
+// decodeWide copies MaxTokenLen bytes for each code and advances by the token's length.
+// It stops at a code that is not below limit, or where dst has no room for such a copy.
+func (d *Dict) decodeWide(dst []byte, codes []uint16, limit int) (read, written int) {
+	if padded := d.padded.Load(); padded != nil {
+		return padded.decode(dst, codes, limit)
+	}
+	bytes, offsets := d.bytes, d.offsets[:limit+1]
 	for i, code := range codes {
 		if int(code)+1 >= len(offsets) || written > len(dst)-MaxTokenLen {
 			return i, written
@@ -59,6 +67,38 @@ func decodeWideGo(dst []byte, codes []uint16, bytes []byte, offsets []uint32) (r
 		token := [MaxTokenLen]byte(bytes[start : start+MaxTokenLen : start+MaxTokenLen])
 		*(*[MaxTokenLen]byte)(dst[written : written+MaxTokenLen : written+MaxTokenLen]) = token
 		written += end - start
+	}
+	return len(codes), written
+}
+
+// paddedTokens has the tokens at a fixed stride, which spares decoding a dependent and unaligned load for each code.
+type paddedTokens struct {
+	tokens  [][MaxTokenLen]byte
+	lengths []uint8
+}
+
+// Expect says that about so many codes will be decoded. If they are many, it prepares to decode them sooner.
+func (d *Dict) Expect(codes int) {
+	if codes < 2*d.Len() || d.padded.Load() != nil {
+		return
+	}
+	t := &paddedTokens{kernel.Cast[[MaxTokenLen]byte](pool.Get(MaxTokenLen * d.Len())), make([]uint8, d.Len())}
+	for code, start := range d.offsets[:d.Len()] {
+		t.tokens[code], t.lengths[code] = [MaxTokenLen]byte(d.bytes[start:]), uint8(d.offsets[code+1]-start)
+	}
+	d.padded.Store(t)
+}
+
+// decodeGo is [Dict.decodeWide].
+func (t *paddedTokens) decodeGo(dst []byte, codes []uint16, limit int) (read, written int) {
+	tokens, lengths := t.tokens[:limit], t.lengths[:limit]
+	for i, code := range codes {
+		if int(code) >= len(tokens) || written > len(dst)-MaxTokenLen {
+			return i, written
+		}
+		token := tokens[code]
+		*(*[MaxTokenLen]byte)(dst[written : written+MaxTokenLen : written+MaxTokenLen]) = token
+		written += int(lengths[code])
 	}
 	return len(codes), written
 }

@@ -25,6 +25,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 )
 
 const (
@@ -34,13 +35,14 @@ const (
 	MaxTokens = 1 << 16
 )
 
-// A Dict decodes and searches codes. It is immutable.
+// A Dict decodes and searches codes. It is safe for concurrent use.
 type Dict struct {
 	bytes   []byte
 	offsets []uint32
 	// asciiTokens is the number of tokens before the first that is not ASCII.
 	// A sorted dictionary of ASCII text has all that the text uses among them.
 	asciiTokens int
+	padded      atomic.Pointer[paddedTokens]
 }
 
 // NewDict checks a stored dictionary. The result shares both slices, which must

@@ -9,11 +9,11 @@ import (
 
 //go:generate go run -C ../../kernel/_generate ./onpair -out ../../codec/onpair/asm_amd64.s
 
-func decodeWide(dst []byte, codes []uint16, bytes []byte, offsets []uint32) (read, written int) {
-	if tier.Current >= tier.AVX2 && len(codes) >= 8 && len(offsets) > 1 {
-		read, written = decodeGroups(dst, codes, bytes, offsets)
+func (t *paddedTokens) decode(dst []byte, codes []uint16, limit int) (read, written int) {
+	if tier.Current >= tier.AVX2 && len(codes) >= 8 && limit > 0 {
+		read, written = decodeGroups(dst, codes, t.tokens, t.lengths[:limit])
 	}
-	r, w := decodeWideGo(dst[written:], codes[read:], bytes, offsets)
+	r, w := t.decodeGo(dst[written:], codes[read:], limit)
 	return read + r, written + w
 }
 
@@ -57,10 +57,10 @@ func sift(marks []byte, groups *[4][16]uint8, codes []uint16)
 //go:noescape
 func markHalves(marks []byte, steps []textrows.Step, codes []uint16, goal, first, second textrows.State)
 
-// decodeGroups is decodeWideGo for whole groups of 8 codes. It needs a token.
+// decodeGroups is paddedTokens.decodeGo for whole groups of 8 codes. It needs a token.
 //
 //go:noescape
-func decodeGroups(dst []byte, codes []uint16, bytes []byte, offsets []uint32) (read, written int)
+func decodeGroups(dst []byte, codes []uint16, tokens [][MaxTokenLen]byte, lengths []uint8) (read, written int)
 
 // These are edgeTable.descend for each stride. They need a cursor.
 

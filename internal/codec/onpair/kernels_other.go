@@ -2,8 +2,8 @@
 
 package onpair
 
-func decodeWide(dst []byte, codes []uint16, bytes []byte, offsets []uint32) (read, written int) {
-	return decodeWideGo(dst, codes, bytes, offsets)
+func (t *paddedTokens) decode(dst []byte, codes []uint16, limit int) (read, written int) {
+	return t.decodeGo(dst, codes, limit)
 }
 
 func (m *matcher) advance(cursors []cursor, text []byte, codes []uint16, ends []uint32) int {

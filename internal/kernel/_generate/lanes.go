@@ -59,6 +59,17 @@ func rowsInPlaceOrder(width int) gp {
 	}))
 }
 
+// prefetchShare asks for as many later bytes as one unpacked row takes when packed, and moves on the pointer.
+// The rows of a block are read out of order, which the processor's own prefetcher does not follow.
+func prefetchShare(ahead, bits gp, width int) {
+	const distance = 6 << 10
+	PREFETCHT0(at(ahead, distance))
+	PREFETCHT0(at(ahead, distance+64))
+	for left := rowBytes / (8 * width); left > 0; left -= 8 {
+		LEAQ(element(ahead, bits, min(left, 8)), ahead)
+	}
+}
+
 // unpackFunnel needs no branch: a funnel shift joins the words that hold the first and the
 // last bit of a value, and takes its count modulo their size. If they are the same word,
 // the mask removes what wrapped around.
@@ -71,9 +82,10 @@ func unpackFunnel() {
 		size, rows := 8*w, rowsInPlaceOrder(w)
 		addend, mask := v.splat(arg("addend"), w), lowBits(v, bits, w)
 		eachBlock(dst, packed, bits, w, func() {
-			j, out := zero(), clone(dst)
+			j, out, ahead := zero(), clone(dst), clone(packed)
 			loop(j, number(uint64(size)), unroll, func() {
 				for r := range unroll {
+					prefetchShare(ahead, bits, w)
 					firstBit := loadUnsigned(element(rows, j, 1).Offset(r), 1)
 					IMULQ(bits, firstBit)
 					var shift vec
@@ -105,8 +117,9 @@ func unpack() {
 		size, addend, mask := 8*w, v.splat(arg("addend"), w), lowBits(v, bits, w)
 		rows := rowsInPlaceOrder(w)
 		eachBlock(dst, packed, bits, w, func() {
-			j, out := zero(), clone(dst)
+			j, out, ahead := zero(), clone(dst), clone(packed)
 			loop(j, number(uint64(size)), 1, func() {
+				prefetchShare(ahead, bits, w)
 				shift := loadUnsigned(element(rows, j, 1), 1)
 				IMULQ(bits, shift)
 				in := clone(shift)
@@ -164,6 +177,8 @@ func pack() {
 			loop(row, number(uint64(size)), 1, func() {
 				in := loadUnsigned(element(offsets, row, 2), 2)
 				ADDQ(src, in)
+				PREFETCHT0(at(in, 1024*w))
+				PREFETCHT0(at(in, 1024*w+64))
 				up, left := toVector(shift), bitsLeft(shift, w)
 				var inLow vec
 				if w == 1 {

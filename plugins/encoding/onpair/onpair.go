@@ -117,6 +117,7 @@ func (a *encoded) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {
 			size, allASCII = size+n, allASCII && ascii
 			return text.Corrupt(err)
 		}
+		dict.Expect(spans.Len())
 		allASCII = true
 		if whole, ok := spans.Dense(); ok {
 			err = a.withCodes(x, whole, func(codes []uint16) error { return expand(spans.Squeeze(codes)) })
