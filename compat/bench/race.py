@@ -13,9 +13,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+import pyarrow.parquet as pq
+
 from cases import Scan, Write, all_cases
 from chart import draw
-from inputs import ROOT, parquet, prepare, vortex_file
+from inputs import ROOT, parquet, prepare, vortex_file, write_theirs
 from peer import ALLOCATOR, runs_for
 from sizes import COMMAND, convert, print_sizes
 
@@ -66,7 +68,9 @@ def main() -> None:
     prepare()
     wanted = sys.argv[1:] or [""]
     cases = {i: case for i, case in enumerate(all_cases()) if any(part in f"{case.table} {case.name}" for part in wanted)}
+    # Both files are written anew, since the page cache serves a new file twice as fast as one that it has read from disk.
     for table in {case.table for case in cases.values()}:
+        write_theirs(pq.read_table(parquet(table)), vortex_file(table, "theirs"))
         convert(parquet(table), vortex_file(table, "ours"), compact=False)
     print("| Table | Case | Reference, ms | Ours, ms | Times faster | With `Recycle`, ms | Times faster |")
     print("|---|---|--:|--:|--:|--:|--:|")

@@ -119,6 +119,15 @@ func gatherVector(dst, values []byte, width int, codes []byte, codeWidth int) in
 	return gatherAVX2(dst, values, width, codes, codeWidth)
 }
 
+func gatherXorVector(dst, values []byte, width int, codes []byte, codeWidth int, rest []byte) int {
+	if plain() || width != 4 && width != 8 || len(values) < width || len(values) > 8*width || codeWidth > 2 {
+		return 0
+	}
+	var table [256]byte
+	copy(table[:], values)
+	return gatherFewXorAVX2(dst, &table, len(values)/width, width, codes, codeWidth, rest)
+}
+
 func compressVector(dst, src []byte, width int, mask []byte) (read, written int) {
 	switch {
 	case !movable(width) || len(dst) < 64*width:

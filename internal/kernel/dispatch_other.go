@@ -14,11 +14,12 @@ func zigZagEncodeVector(_, _ []byte, _ int) int                  { return 0 }
 func alpDecode32Vector(_ []float32, _ []int32, _, _ float32) int { return 0 }
 func alpDecode64Vector(_ []float64, _ []int64, _, _ float64) int { return 0 }
 
-func widenVector(_ []byte, _ int, _ []byte, _ int, _ bool) int        { return 0 }
-func narrowVector(_ []byte, _ int, _ []byte, _ int) int               { return 0 }
-func gatherVector(_, _ []byte, _ int, _ []byte, _ int) int            { return 0 }
-func compressVector(_, _ []byte, _ int, _ []byte) (read, written int) { return 0, 0 }
-func expandRunsVector(_, _ []byte, _ int, _ []uint32) int             { return 0 }
+func widenVector(_ []byte, _ int, _ []byte, _ int, _ bool) int          { return 0 }
+func narrowVector(_ []byte, _ int, _ []byte, _ int) int                 { return 0 }
+func gatherVector(_, _ []byte, _ int, _ []byte, _ int) int              { return 0 }
+func gatherXorVector(_, _ []byte, _ int, _ []byte, _ int, _ []byte) int { return 0 }
+func compressVector(_, _ []byte, _ int, _ []byte) (read, written int)   { return 0, 0 }
+func expandRunsVector(_, _ []byte, _ int, _ []uint32) int               { return 0 }
 
 func inSpanVector(_, _ []byte, _ int, _, _ uint64) int        { return 0 }
 func inRangeFloatVector[T Float](_ []byte, _ []T, _, _ T) int { return 0 }

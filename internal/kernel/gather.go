@@ -1,5 +1,7 @@
 package kernel
 
+import "crypto/subtle"
+
 // Gather sets dst[i] = values[codes[i]] for elements of any width and unsigned codes
 // of width 1, 2, 4 or 8. It returns false, with dst partly written, if a code is out
 // of range. dst must not overlap the inputs.
@@ -20,6 +22,17 @@ func Gather(dst, values []byte, width int, codes []byte, codeWidth int) (ok bool
 	default:
 		return gatherBy(dst, values, width, Cast[uint64](codes))
 	}
+}
+
+// GatherXor is [Gather] followed by an exclusive or with rest, which has as many elements as dst.
+func GatherXor(dst, values []byte, width int, codes []byte, codeWidth int, rest []byte) (ok bool) {
+	size := count(codes, codeWidth) * width
+	dst, rest = first(dst, size), first(rest, size)
+	done := gatherXorVector(dst, values, width, codes, codeWidth, rest)
+	dst, rest = dst[done*width:], rest[done*width:]
+	ok = Gather(dst, values, width, codes[done*codeWidth:], codeWidth)
+	subtle.XORBytes(dst, dst, rest)
+	return ok
 }
 
 func gatherBy[C Unsigned](dst, values []byte, width int, codes []C) bool {

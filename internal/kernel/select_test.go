@@ -178,3 +178,21 @@ func TestProbe(t *testing.T) {
 		}
 	})
 }
+
+func TestGatherXor(t *testing.T) {
+	trials(t, func(t trial) {
+		for _, w := range intWidths {
+			for _, cw := range intWidths {
+				count := 1 + t.IntN(9)
+				values, rest, codes := t.noise(count*w), t.noise(t.n*w), t.ints(cw, func(int) uint64 { return uint64(t.IntN(count)) })
+				dst := t.noise(t.n * w)
+				require.True(t, kernel.GatherXor(dst, values, w, codes, cw, rest))
+				t.sameBytes(makeInts(t.n, w, func(i int) uint64 { return intAt(values, w, int(intAt(codes, cw, i))) ^ intAt(rest, w, i) }), dst, w, cw)
+				if t.n > 0 {
+					codes[t.IntN(t.n)*cw] = byte(count)
+					require.False(t, kernel.GatherXor(dst, values, w, codes, cw, rest))
+				}
+			}
+		}
+	})
+}

@@ -58,6 +58,11 @@ func gatherShuffleAVX2(dst []byte, values *[256]byte, count int, codes []byte, c
 //go:noescape
 func gatherFewAVX2(dst []byte, values *[256]byte, count int, width int, codes []byte, codeWidth int) int
 
+// gatherFewXorAVX2 is gatherFewAVX2, and also flips the bits of rest.
+//
+//go:noescape
+func gatherFewXorAVX2(dst []byte, values *[256]byte, count int, width int, codes []byte, codeWidth int, rest []byte) int
+
 // gatherPermuteAVX512 keeps values of up to 8 bytes in registers, for codes of width 1 or 2.
 // It returns how many elements it did, stopping short of a bad code.
 //

@@ -3905,6 +3905,138 @@ done_1:
 	VZEROUPPER
 	RET
 
+// func gatherFewXorAVX2(dst []byte, values *[256]byte, count int, width int, codes []byte, codeWidth int, rest []byte) int
+// Requires: AVX, AVX2
+TEXT ·gatherFewXorAVX2(SB), NOSPLIT, $0-112
+	MOVQ         rest_base+80(FP), AX
+	XORL         CX, CX
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         values+24(FP), BX
+	MOVQ         codes_base+48(FP), SI
+	VMOVDQU      (BX), Y0
+	VMOVDQU      32(BX), Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	MOVQ         count+32(FP), BX
+	LEAQ         -1(BX), BX
+	VMOVQ        BX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         codeWidth+72(FP), BX
+	CMPQ         BX, $0x01
+	JNE          other_3
+	MOVQ         width+40(FP), BX
+	CMPQ         BX, $0x04
+	JNE          other_5
+	MOVQ         codes_len+56(FP), BX
+	LEAQ         -8(BX), BX
+	JMP          test_7
+	PCALIGN $0x20
+
+loop_6:
+	VPMOVZXBD (SI)(CX*1), Y1
+	VPCMPGTD  Y3, Y1, Y2
+	VPTEST    Y2, Y2
+	JNZ       done_1
+	VPERMD    Y0, Y1, Y1
+	VPXOR     (AX)(CX*4), Y1, Y1
+	VMOVDQU   Y1, (DX)(CX*4)
+	ADDQ      $0x00000008, CX
+
+test_7:
+	CMPQ CX, BX
+	JLE  loop_6
+	JMP  end_4
+
+other_5:
+	MOVQ codes_len+56(FP), BX
+	LEAQ -8(BX), BX
+	JMP  test_9
+	PCALIGN $0x20
+
+loop_8:
+	VPMOVZXBD  (SI)(CX*1), Y0
+	VPCMPGTD   Y3, Y0, Y4
+	VPTEST     Y4, Y4
+	JNZ        done_1
+	VPERMQ     $0xd8, Y0, Y0
+	VPERMD     Y2, Y0, Y4
+	VPERMD     Y1, Y0, Y0
+	VPUNPCKLDQ Y0, Y4, Y5
+	VPXOR      (AX)(CX*8), Y5, Y5
+	VMOVDQU    Y5, (DX)(CX*8)
+	VPUNPCKHDQ Y0, Y4, Y0
+	VPXOR      32(AX)(CX*8), Y0, Y0
+	VMOVDQU    Y0, 32(DX)(CX*8)
+	ADDQ       $0x00000008, CX
+
+test_9:
+	CMPQ CX, BX
+	JLE  loop_8
+
+end_4:
+	JMP end_2
+
+other_3:
+	MOVQ width+40(FP), BX
+	CMPQ BX, $0x04
+	JNE  other_11
+	MOVQ codes_len+56(FP), BX
+	SHRQ $0x01, BX
+	LEAQ -8(BX), BX
+	JMP  test_13
+	PCALIGN $0x20
+
+loop_12:
+	VPMOVZXWD (SI)(CX*2), Y1
+	VPCMPGTD  Y3, Y1, Y2
+	VPTEST    Y2, Y2
+	JNZ       done_1
+	VPERMD    Y0, Y1, Y1
+	VPXOR     (AX)(CX*4), Y1, Y1
+	VMOVDQU   Y1, (DX)(CX*4)
+	ADDQ      $0x00000008, CX
+
+test_13:
+	CMPQ CX, BX
+	JLE  loop_12
+	JMP  end_10
+
+other_11:
+	MOVQ codes_len+56(FP), BX
+	SHRQ $0x01, BX
+	LEAQ -8(BX), BX
+	JMP  test_15
+	PCALIGN $0x20
+
+loop_14:
+	VPMOVZXWD  (SI)(CX*2), Y0
+	VPCMPGTD   Y3, Y0, Y4
+	VPTEST     Y4, Y4
+	JNZ        done_1
+	VPERMQ     $0xd8, Y0, Y0
+	VPERMD     Y2, Y0, Y4
+	VPERMD     Y1, Y0, Y0
+	VPUNPCKLDQ Y0, Y4, Y5
+	VPXOR      (AX)(CX*8), Y5, Y5
+	VMOVDQU    Y5, (DX)(CX*8)
+	VPUNPCKHDQ Y0, Y4, Y0
+	VPXOR      32(AX)(CX*8), Y0, Y0
+	VMOVDQU    Y0, 32(DX)(CX*8)
+	ADDQ       $0x00000008, CX
+
+test_15:
+	CMPQ CX, BX
+	JLE  loop_14
+
+end_10:
+end_2:
+done_1:
+	MOVQ CX, ret+104(FP)
+	VZEROUPPER
+	RET
+
 // func gatherPermuteAVX512(dst []byte, values *[256]byte, count int, width int, codes []byte, codeWidth int) int
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI
 TEXT ·gatherPermuteAVX512(SB), NOSPLIT, $0-88

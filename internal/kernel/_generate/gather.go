@@ -88,6 +88,18 @@ func gatherShuffle() {
 func gatherFew() {
 	routine("gatherFewAVX2", "(dst []byte, values *[256]byte, count, width int, codes []byte, codeWidth int) int",
 		"keeps up to 8 values of 4 or 8 bytes in registers, for codes of width 1 or 2.\n// "+gatherDoc)
+	permuteFew(func(x vec, _ gp, _, _ int) vec { return x })
+}
+
+func gatherFewXor() {
+	routine("gatherFewXorAVX2", "(dst []byte, values *[256]byte, count, width int, codes []byte, codeWidth int, rest []byte) int",
+		"is gatherFewAVX2, and also flips the bits of rest.")
+	rest := base("rest")
+	permuteFew(func(x vec, i gp, width, offset int) vec { return avx2.xor(element(rest, i, width).Offset(offset), x) })
+}
+
+// permuteFew stores what complete makes of each vector of values, which lies at an offset from element i.
+func permuteFew(complete func(x vec, i gp, width, offset int) vec) {
 	v, i, dst, values, codes, done := avx2, zero(), base("dst"), arg("values"), base("codes"), label("done")
 	first, second := v.load(at(values, 0)), v.load(at(values, 32))
 	lows := v.do(VPERMQ, swapMiddle, v.do(VSHUFPS, evenDwords, second, first))
@@ -100,14 +112,15 @@ func gatherFew() {
 				bad := v.do(VPCMPGTD, highest, index)
 				VPTEST(bad, bad)
 				JNZ(done)
+				emit := func(x vec, offset int) { v.store(complete(x, i, w, offset), element(dst, i, w).Offset(offset)) }
 				if w == 4 {
-					v.store(v.do(VPERMD, first, index), element(dst, i, w))
+					emit(v.do(VPERMD, first, index), 0)
 					return
 				}
 				index = v.do(VPERMQ, swapMiddle, index)
 				low, high := v.do(VPERMD, lows, index), v.do(VPERMD, highs, index)
-				v.store(v.do(VPUNPCKLDQ, high, low), element(dst, i, w))
-				v.store(v.do(VPUNPCKHDQ, high, low), element(dst, i, w).Offset(32))
+				emit(v.do(VPUNPCKLDQ, high, low), 0)
+				emit(v.do(VPUNPCKHDQ, high, low), 32)
 			})
 		})
 	})

@@ -35,6 +35,7 @@ func kernels() {
 	gather()
 	gatherShuffle()
 	gatherFew()
+	gatherFewXor()
 	gatherPermute()
 	expandRuns()
 	countRepeats()

@@ -133,13 +133,18 @@ func (a *alprd) DecodeInto(x *array.Exec, rows array.Rows, sink array.Sink) (arr
 	}
 	_, err = sink.Map(x, a.rights, rows, width, func(at int, dst, rights []byte) error {
 		n := len(dst) / width
-		if err := deliver.Lookup(dst, table, width, codes[at*codeWidth:][:n*codeWidth], codeWidth, v, at); err != nil {
-			return err
+		codes := codes[at*codeWidth:][:n*codeWidth]
+		if !kernel.GatherXor(dst, table, width, codes, codeWidth, rights) {
+			// The code of a null may be anything.
+			if err := deliver.Lookup(dst, table, width, codes, codeWidth, v, at); err != nil {
+				return err
+			}
+			subtle.XORBytes(dst, dst, rights)
 		}
 		for ; next < len(lefts) && exceptions.Rank(next) < at+n; next++ {
-			deliver.SetWord(dst, width, exceptions.Rank(next)-at, lefts[next]<<a.rightBits)
+			i := exceptions.Rank(next) - at
+			deliver.SetWord(dst, width, i, lefts[next]<<a.rightBits^deliver.Word(rights, width, i))
 		}
-		subtle.XORBytes(dst, dst, rights) // the parts share no bit, so this is a vector OR
 		return nil
 	})
 	return v, err
