@@ -10,6 +10,7 @@ import (
 
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/layout"
+	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/internal/support/safely"
 )
 
@@ -110,11 +111,6 @@ func (s *fetcher) start(r *read) {
 	}
 	defer close(r.done)
 	r.err = safely.Do(func() error { return s.fill(r) })
-	for _, seg := range r.segments {
-		if r.err == nil {
-			seg.damage = s.file.check(seg.Span, seg.storedBytes())
-		}
-	}
 	r.segments = nil
 }
 
@@ -129,8 +125,34 @@ func (s *fetcher) fill(r *read) (err error) {
 			return err
 		}
 	}
-	r.data, err = s.file.load(ctx, room, r.offset, r.length, &s.usage)
-	return err
+	if len(room) > longSegment && len(r.segments) == 1 && s.file.settings.Ahead == 0 && s.file.HasChecksums() {
+		r.data = room
+		return s.fillInPieces(r, r.segments[0])
+	}
+	if r.data, err = s.file.load(ctx, room, r.offset, r.length, &s.usage); err != nil {
+		return err
+	}
+	for _, seg := range r.segments {
+		seg.damage = s.file.check(seg.Span, seg.storedBytes())
+	}
+	return nil
+}
+
+// longSegment is the length from which the start of a segment has left the cache by the time that its end is read.
+const longSegment = 2 << 20
+
+func (s *fetcher) fillInPieces(r *read, seg *segment) error {
+	var sum uint32
+	offset := r.offset
+	for piece := range slices.Chunk(r.data, max(256<<10, s.file.settings.MaxRead)) {
+		s.usage.add(len(piece))
+		if err := s.file.read(s.reading.Context(), piece, offset); err != nil {
+			return err
+		}
+		sum, offset = kernel.CRC32(sum, piece), offset+int64(len(piece))
+	}
+	seg.damage = cmp.Or(seg.Readable(), seg.CheckSum(sum))
+	return nil
 }
 
 // load fetches the nodes' segments whole. Of reads that are planned already, it leaves those that another

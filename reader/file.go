@@ -20,6 +20,7 @@ import (
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/file/container"
 	"github.com/vortex/vortex/internal/file/retype"
+	"github.com/vortex/vortex/internal/support/pool"
 	"github.com/vortex/vortex/internal/support/safely"
 	"github.com/vortex/vortex/registry"
 )
@@ -131,8 +132,11 @@ func (f *File) read(ctx context.Context, p []byte, offset int64) error {
 }
 
 func (f *File) readNew(ctx context.Context, offset int64, n int) ([]byte, error) {
-	data := make([]byte, n)
-	return data, f.read(ctx, data, offset)
+	data := pool.Get(n)[:n:n]
+	if err := f.read(ctx, data, offset); err != nil {
+		return nil, err
+	}
+	return data, nil
 }
 
 func (f *File) readFooter(ctx context.Context) error {
@@ -152,7 +156,7 @@ func (f *File) readFooter(ctx context.Context) error {
 	}
 	parsed, err := container.ReadFooter(tail, size, container.ReadOptions{
 		Limits: f.limits, Verify: !f.noVerify,
-		Before: func(n int) ([]byte, error) { return f.readNew(ctx, start-int64(n), n) },
+		Before: func(dst []byte) error { return f.read(ctx, dst, start-int64(len(dst))) },
 	})
 	f.footer = &Footer{parsed, size, tail}
 	return err

@@ -26,7 +26,8 @@ type TunedSource interface {
 type IOSettings struct {
 	// Gap is the most unwanted bytes to read in order to make two reads one.
 	Gap int
-	// MaxRead is the size at which reads are no longer merged.
+	// MaxRead is the size at which reads are no longer merged. Without Ahead, a segment of megabytes may also be read in
+	// pieces, none smaller than this.
 	MaxRead int
 	// Ahead is how many bytes a scan may fetch before it needs them. Zero fetches on demand.
 	Ahead int

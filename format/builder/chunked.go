@@ -87,6 +87,10 @@ func (a *Chunked) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {
 
 // DecodeInto implements [array.IntoDecoder].
 func (a *Chunked) DecodeInto(x *array.Exec, chosen array.Rows, sink array.Sink) (array.Validity, error) {
+	first, last := chosen.Bounds()
+	if i := sort.SearchInts(a.ends, first+1); i < len(a.ends) && last <= a.ends[i] {
+		return array.DecodeInto(x, a.chunks[i], chosen.Shift(a.chunks[i].Len()-a.ends[i]), sink)
+	}
 	done := rows{env: env{x: x}}
 	for chunk, part := range a.Split(chosen) {
 		rest := array.Sink{Add: sink.Add}

@@ -71,6 +71,14 @@ func (n *Node) Require(ok bool, reason string, args ...any) {
 	}
 }
 
+// RequireDType is [Node.Require] for the reason that the node's dtype is, for example, "not an integer type".
+// It spares each node the allocation that passing the dtype to Require takes.
+func (n *Node) RequireDType(ok bool, is string) {
+	if !ok {
+		n.Require(false, "%s is %s", n.DType, is)
+	}
+}
+
 // Expect requires the given number of buffers, and from minChildren to maxChildren children.
 func (n *Node) Expect(buffers, minChildren, maxChildren int) {
 	n.Require(n.NumBuffers() == buffers, "%d buffers where %d are expected", n.NumBuffers(), buffers)

@@ -57,19 +57,33 @@ func (r Ranged) Spans(spans iter.Seq2[int, int]) ([]byte, error) {
 	if r.fetch == nil {
 		return r.data, nil
 	}
-	// Near spans are fetched as one.
+	pending := joiner{Ranged: r}
+	spans(pending.add)
+	return pending.finish()
+}
+
+// joiner fetches near spans as one.
+type joiner struct {
+	Ranged
+	from, to int
+	err      error
+}
+
+func (j *joiner) add(start, end int) bool {
 	const near = 1 << 10
-	from, to := 0, 0
-	for start, end := range spans {
-		if start < from || start > to+near || from == to {
-			if err := r.fetch(r.data[from:to]); err != nil {
-				return nil, err
-			}
-			from, to = start, start
-		}
-		to = max(to, end)
+	if j.err == nil && (start < j.from || start > j.to+near || j.from == j.to) {
+		j.err = j.fetch(j.data[j.from:j.to])
+		j.from, j.to = start, start
 	}
-	return r.data, r.fetch(r.data[from:to])
+	j.to = max(j.to, end)
+	return j.err == nil
+}
+
+func (j *joiner) finish() ([]byte, error) {
+	if j.err != nil {
+		return nil, j.err
+	}
+	return j.data, j.fetch(j.data[j.from:j.to])
 }
 
 // Rows is [Ranged.Spans] for the chosen values of a buffer in which each has the given width.
@@ -77,11 +91,11 @@ func (r Ranged) Rows(rows array.Rows, width int) ([]byte, error) {
 	if r.fetch == nil {
 		return r.data, nil
 	}
-	return r.Spans(func(yield func(int, int) bool) {
-		for start, end := range rows.Runs() {
-			if !yield(start*width, end*width) {
-				return
-			}
+	pending := joiner{Ranged: r}
+	for start, end := range rows.Runs() {
+		if !pending.add(start*width, end*width) {
+			break
 		}
-	})
+	}
+	return pending.finish()
 }

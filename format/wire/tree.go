@@ -80,8 +80,8 @@ func DecodeTree(segment []byte, ids []format.WireID, limits format.Limits) (*Tre
 		}
 		buffers[i], rest = Buffer{rest[from:to:to], 1 << min(span.AlignLog2(), 8)}, rest[to:]
 	}
-	root := trailer.Root(nil)
-	if root == nil {
+	var root fb.Node
+	if trailer.Root(&root) == nil {
 		return nil, format.Corruptf("a segment has no array")
 	}
 	// That is about a quarter of the nodes.
@@ -106,7 +106,7 @@ type treeDecoder struct {
 	children pool.Slab[*Tree]
 }
 
-func (d *treeDecoder) decode(t *Tree, node *fb.Node) error {
+func (d *treeDecoder) decode(t *Tree, node fb.Node) error {
 	id := int(node.Id())
 	if id >= len(d.ids) {
 		return format.Corruptf("a node has ID number %d of %d", id, len(d.ids))
@@ -129,7 +129,7 @@ func (d *treeDecoder) decode(t *Tree, node *fb.Node) error {
 		var child fb.Node
 		node.Children(&child, i)
 		t.Children[i] = &trees[i]
-		if err := d.decode(&trees[i], &child); err != nil {
+		if err := d.decode(&trees[i], child); err != nil {
 			return err
 		}
 	}

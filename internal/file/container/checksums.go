@@ -25,8 +25,11 @@ const (
 func Sum(data []byte) uint32 { return kernel.CRC32(0, data) }
 
 // Check returns a [format.ErrChecksum] unless data is what was written to the span.
-func (s Span) Check(data []byte) error {
-	if Sum(data) != s.Sum {
+func (s Span) Check(data []byte) error { return s.CheckSum(Sum(data)) }
+
+// CheckSum is [Span.Check] for the checksum of the data.
+func (s Span) CheckSum(sum uint32) error {
+	if sum != s.Sum {
 		return fmt.Errorf("%w in bytes %d to %d", format.ErrChecksum, s.Offset, s.End())
 	}
 	return nil

@@ -16,8 +16,8 @@ type ReadOptions struct {
 	Limits format.Limits
 	// Verify checks the footer against the file's checksums, if it has them.
 	Verify bool
-	// Before returns the n bytes that precede the tail. It is called at most once.
-	Before func(n int) ([]byte, error)
+	// Before fills dst with the bytes that precede the tail. It is called at most once.
+	Before func(dst []byte) error
 }
 
 // ReadFooter parses the footer of a file of the given size from its tail: at least
@@ -91,8 +91,9 @@ func (p *postscript) extend(tail []byte, size int64, opts ReadOptions) ([]byte, 
 		return nil, format.Limitf("the footer has %d bytes, more than %d (MaxFooterBytes)", size-start, limit)
 	}
 	if missing := int(size-start) - len(tail); missing > 0 {
-		before, err := opts.Before(missing)
-		return append(before, tail...), err
+		whole := pool.Get(missing + len(tail))
+		copy(whole[missing:], tail)
+		return whole, opts.Before(whole[:missing])
 	}
 	return tail, nil
 }
@@ -168,7 +169,7 @@ func (f *Footer) decodeLayout(data []byte, ids []format.LayoutID, size int64, li
 	step := min(len(f.Segments), 256)
 	d.trees.Step, d.children.Step, d.numbers.Step = step, step, step
 	f.Layout = new(layout.Tree)
-	return d.decode(f.Layout, fb.GetRootAsLayout(data, 0))
+	return d.decode(f.Layout, *fb.GetRootAsLayout(data, 0))
 }
 
 type layoutDecoder struct {
@@ -181,7 +182,7 @@ type layoutDecoder struct {
 	numbers  pool.Slab[uint32]
 }
 
-func (d *layoutDecoder) decode(t *layout.Tree, stored *fb.Layout) error {
+func (d *layoutDecoder) decode(t *layout.Tree, stored fb.Layout) error {
 	id, rows := int(stored.Id()), stored.Rows()
 	if id >= len(d.ids) {
 		return format.Corruptf("a layout has ID number %d of %d", id, len(d.ids))
@@ -207,7 +208,7 @@ func (d *layoutDecoder) decode(t *layout.Tree, stored *fb.Layout) error {
 		var child fb.Layout
 		stored.Children(&child, i)
 		t.Children[i] = &children[i]
-		if err := d.decode(t.Children[i], &child); err != nil {
+		if err := d.decode(t.Children[i], child); err != nil {
 			return err
 		}
 	}

@@ -58,7 +58,7 @@ func integerType(dt dtype.DType) dtype.DType {
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	m := n.Fields()
 	a := &alp{Base: array.NewBase(n.DType, n.Len), exponents: exponents{m.Count(1), m.Count(2)}}
-	n.Require(accepts(n.DType), "%s is neither f32 nor f64", n.DType)
+	n.RequireDType(accepts(n.DType), "neither f32 nor f64")
 	n.Require(max(a.e, a.f) <= maxExponent(n.DType.Width()), "exponents %d and %d are too large for %s", a.e, a.f, n.DType)
 	a.integers = n.Child(0, integerType(n.DType), n.Len)
 	var next int

@@ -63,7 +63,7 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	m := n.Fields()
 	a := &alprd{Base: array.NewBase(n.DType, n.Len), rightBits: m.Count(1)}
 	stored, count, codeType := m.Uints(3), m.Count(2), m.Integer(4).WithNullable(n.DType.Nullable())
-	n.Require(accepts(n.DType), "%s is neither f32 nor f64", n.DType)
+	n.RequireDType(accepts(n.DType), "neither f32 nor f64")
 	n.Require(a.rightBits < 8*n.DType.Width(), "a right part of %d bits in %s", a.rightBits, n.DType)
 	n.Require(count <= len(stored), "a dictionary of %d values is shorter than the %d declared", len(stored), count)
 	n.Require(codeType.PType().IsUnsigned(), "codes are %s, not unsigned integers", codeType)
@@ -109,6 +109,24 @@ func (a *alprd) DecodeInto(x *array.Exec, rows array.Rows, sink array.Sink) (arr
 	if a.patches != nil && deliver.IsDense(rows) {
 		return deliver.Dense(x, a, rows, sink)
 	}
+	start, end := rows.Bounds()
+	if !rows.IsRange() || rows.Len() <= partLen {
+		return a.decodePart(x, rows, sink)
+	}
+	for from := start; from < end; {
+		to := min(end, (from/partLen+1)*partLen)
+		if _, err := a.decodePart(x, array.Range(from, to), deliver.After(sink, from-start, a.DType().Width())); err != nil {
+			return array.Validity{}, err
+		}
+		from = to
+	}
+	return a.DecodeValidity(x, rows)
+}
+
+// partLen is how many codes stay in cache until their right parts come.
+const partLen = 64 << 10
+
+func (a *alprd) decodePart(x *array.Exec, rows array.Rows, sink array.Sink) (array.Validity, error) {
 	codes, v, err := deliver.Values(x, a.codes, rows, 0)
 	if err != nil {
 		return v, err

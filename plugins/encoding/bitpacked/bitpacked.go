@@ -51,11 +51,14 @@ type packed struct {
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	m := n.Fields()
 	a := &packed{Base: array.NewBase(n.DType, n.Len), blocks: n.Ranged(0), bits: m.Count(1), offset: m.Count(2)}
-	n.Require(n.DType.IsInteger(), "%s is not an integer type", n.DType)
-	n.Require(a.bits <= 8*n.DType.Width(), "%d bits for a value of %s", a.bits, n.DType)
-	n.Require(a.offset < lanes.BlockLen && n.Len < math.MaxInt/2, "%d rows at offset %d", n.Len, a.offset)
-	if n.Err() != nil {
+	n.RequireDType(n.DType.IsInteger(), "not an integer type")
+	switch {
+	case n.Err() != nil:
 		return nil, n.Err()
+	case a.bits > 8*n.DType.Width():
+		return nil, format.Corruptf("%d bits for a value of %s", a.bits, n.DType)
+	case a.offset >= lanes.BlockLen || n.Len >= math.MaxInt/2:
+		return nil, format.Corruptf("%d rows at offset %d", n.Len, a.offset)
 	}
 	if a.bits > 0 && n.Len > 0 {
 		n.RangedValues(0, intstats.Blocks(a.offset+n.Len), lanes.BlockBytes(a.bits))

@@ -45,7 +45,7 @@ func isBool(dt dtype.DType) bool { return dt.Kind() == dtype.KindBool }
 
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(1, 0, 1)
-	n.Require(isBool(n.DType), "%s is not bool", n.DType)
+	n.RequireDType(isBool(n.DType), "not bool")
 	return &byteBools{array.NewBase(n.DType, n.Len), n.Values(0, n.Len, 1), n.Valid(0)}, nil
 }
 

@@ -55,7 +55,7 @@ func writeBool(_ *array.Exec, a *array.Bool) (*wire.Parts, error) {
 
 func readPrimitive(x *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(1, 0, 1)
-	n.Require(n.DType.Kind() == dtype.KindPrimitive, "%s is not primitive", n.DType)
+	n.RequireDType(n.DType.Kind() == dtype.KindPrimitive, "not primitive")
 	dt := n.DType
 	return unfetched.Read(x, n, dt.Width(), func(_ *array.Exec, data []byte, v array.Validity) (array.Array, error) {
 		return array.NewFixed(dt, data, v)

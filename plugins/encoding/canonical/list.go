@@ -72,7 +72,7 @@ func (a *list) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {
 
 func readList(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(0, 2, 3)
-	n.Require(n.DType.Kind() == dtype.KindList, "%s is not a list", n.DType)
+	n.RequireDType(n.DType.Kind() == dtype.KindList, "not a list")
 	m := n.Fields()
 	return &list{
 		Base:     array.NewBase(n.DType, n.Len),
@@ -82,7 +82,7 @@ func readList(_ *array.Exec, n *wire.Node) (array.Array, error) {
 
 func readListView(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(0, 3, 4)
-	n.Require(n.DType.Kind() == dtype.KindList, "%s is not a list", n.DType)
+	n.RequireDType(n.DType.Kind() == dtype.KindList, "not a list")
 	m := n.Fields()
 	return &list{
 		Base:     array.NewBase(n.DType, n.Len),

@@ -92,7 +92,7 @@ func (a *views) fetch(x *array.Exec, chosen []byte, validity array.Validity) (ar
 func readViews(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	last := max(0, n.NumBuffers()-1)
 	n.Expect(last+1, 0, 1)
-	n.Require(n.DType.IsBytes(), "%s is neither text nor binary", n.DType)
+	n.RequireDType(n.DType.IsBytes(), "neither text nor binary")
 	a := &views{array.NewBase(n.DType, n.Len), n.RangedValues(last, n.Len, array.ViewLen), make([]wire.Ranged, last), n.Valid(0)}
 	for i := range a.buffers {
 		a.buffers[i] = n.Ranged(i)

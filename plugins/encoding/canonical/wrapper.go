@@ -9,7 +9,7 @@ import (
 
 func readMap(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(0, 1, 1)
-	n.Require(n.DType.Kind() == dtype.KindMap, "%s is not a map", n.DType)
+	n.RequireDType(n.DType.Kind() == dtype.KindMap, "not a map")
 	return array.TrustedWrap(n.DType, n.Child(0, n.DType.Storage(), n.Len))
 }
 
@@ -56,7 +56,7 @@ func (a *unchecked) Decode(x *array.Exec, rows array.Rows) (array.Array, error) 
 
 func readExt(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(0, 1, 1)
-	n.Require(n.DType.Kind() == dtype.KindExtension, "%s is not an extension type", n.DType)
+	n.RequireDType(n.DType.Kind() == dtype.KindExtension, "not an extension type")
 	storage := n.Child(0, n.DType.Storage(), n.Len)
 	if _, checks := n.DType.Ext().(scalar.Checker); checks {
 		return &unchecked{array.NewBase(n.DType, n.Len), storage}, nil

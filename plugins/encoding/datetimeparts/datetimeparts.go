@@ -61,7 +61,7 @@ func newTimestamps(dt dtype.DType, n int, days, seconds, fractions array.Array) 
 
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(0, 3, 3)
-	n.Require(ticksInSecond(n.DType) > 0, "%s is not a timestamp", n.DType)
+	n.RequireDType(ticksInSecond(n.DType) > 0, "not a timestamp")
 	m := n.Fields()
 	days := n.Child(0, m.Integer(1).WithNullable(n.DType.Nullable()), n.Len)
 	return newTimestamps(n.DType, n.Len, days, n.Child(1, m.Integer(2), n.Len), n.Child(2, m.Integer(3), n.Len)), nil

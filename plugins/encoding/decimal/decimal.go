@@ -44,7 +44,7 @@ func Plugin() registry.Plugin {
 func readDecimal(x *array.Exec, n *wire.Node) (array.Array, error) {
 	const widest = 5
 	n.Expect(1, 0, 1)
-	n.Require(n.DType.Kind() == dtype.KindDecimal, "%s is not a decimal", n.DType)
+	n.RequireDType(n.DType.Kind() == dtype.KindDecimal, "not a decimal")
 	code := n.Fields().Uint(1)
 	n.Require(code <= widest, "unknown decimal width %d", code)
 	width := 1 << min(code, widest)

@@ -55,7 +55,7 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	} else {
 		n.Require(m.Uint(2) == 0, "lower parts need %s", wideID)
 	}
-	n.Require(isDecimal(n.DType), "%s is not a decimal", n.DType)
+	n.RequireDType(isDecimal(n.DType), "not a decimal")
 	n.Require(m.Integer(1).PType().IsSigned(), "the top part is %s, not a signed integer", m.PType(1))
 	n.Require(len(lowerTypes) <= maxLower, "%d lower parts", len(lowerTypes))
 	n.Expect(0, 1+len(lowerTypes), 1+len(lowerTypes))

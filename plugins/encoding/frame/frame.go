@@ -57,7 +57,7 @@ type framed struct {
 
 func read(x *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(0, 1, 1)
-	n.Require(n.DType.IsInteger(), "%s is not an integer type", n.DType)
+	n.RequireDType(n.DType.IsInteger(), "not an integer type")
 	a := &framed{Base: array.NewBase(n.DType, n.Len), base: n.Scalar(n.Metadata, n.DType.AsNonNullable())}
 	if n.Err() != nil {
 		return nil, n.Err()

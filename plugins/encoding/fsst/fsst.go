@@ -91,7 +91,7 @@ func (a *encoded) Match(x *array.Exec, rows array.Rows, p *array.Predicate) (arr
 }
 
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
-	n.Require(n.DType.IsBytes(), "%s is neither text nor binary", n.DType)
+	n.RequireDType(n.DType.IsBytes(), "neither text nor binary")
 	m := n.Fields()
 	a := &encoded{Coded: text.Coded{Base: array.NewBase(n.DType, n.Len)}}
 	if n.NumBuffers() == 2 {

@@ -55,7 +55,7 @@ func (a *encoded) Decode(x *array.Exec, rows array.Rows) (array.Array, error) {
 }
 
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
-	n.Require(n.DType.IsBytes(), "%s is neither text nor binary", n.DType)
+	n.RequireDType(n.DType.IsBytes(), "neither text nor binary")
 	stored := n.Fields().Messages(1)
 	n.Expect(len(stored), 0, 1)
 	a := newEncoded(n.DType, n.Len)

@@ -166,7 +166,7 @@ func (a *encoded) finder(dict *codec.Dict, p *array.Predicate, needle []byte) *c
 
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(1, 4, 5)
-	n.Require(n.DType.IsBytes(), "%s is neither text nor binary", n.DType)
+	n.RequireDType(n.DType.IsBytes(), "neither text nor binary")
 	m := n.Fields()
 	tokens, codes := m.Count(3), m.Count(4)
 	n.Require(tokens <= codec.MaxTokens, "%d tokens where at most %d have codes", tokens, codec.MaxTokens)

@@ -59,7 +59,7 @@ func read(x *array.Exec, n *wire.Node) (array.Array, error) {
 		return refuse(x, n)
 	}
 	n.Expect(0, 4, 4)
-	n.Require(n.DType.Kind() == dtype.KindPrimitive, "%s is not primitive", n.DType)
+	n.RequireDType(n.DType.Kind() == dtype.KindPrimitive, "not primitive")
 	n.Require(count <= n.Len && uint64(n.Len) <= math.MaxUint32, "%d patches for %d rows", count, n.Len)
 	n.Require(blocks == intstats.Blocks(n.Len), "%d blocks for %d rows", blocks, n.Len)
 	return &patched{

@@ -120,7 +120,7 @@ func (a *encoded) model(x *array.Exec, chunk int) (*codec.Chunk, error) {
 }
 
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
-	n.Require(n.DType.Kind() == dtype.KindPrimitive, "%s is not a primitive type", n.DType)
+	n.RequireDType(n.DType.Kind() == dtype.KindPrimitive, "not a primitive type")
 	m := n.Fields()
 	chunks := m.Messages(2)
 	a := &encoded{header: m.Bytes(1), models: make([][]byte, len(chunks))}

@@ -52,7 +52,7 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(0, 3, 3)
 	m := n.Fields()
 	codes, starts, offset := m.Count(2), m.Count(4), m.Count(6)
-	n.Require(isPrimitive(n.DType), "%s is not primitive", n.DType)
+	n.RequireDType(isPrimitive(n.DType), "not primitive")
 	n.Require(m.PType(3).IsUnsigned() && m.PType(5).IsUnsigned(), "codes and starts are not unsigned integers")
 	n.Require(offset < lanes.BlockLen && n.Len <= max(0, codes-offset), "%d codes for %d rows at offset %d", codes, n.Len, offset)
 	n.Require(n.Len == 0 || starts >= intstats.Blocks(offset+n.Len), "%d blocks for %d rows at offset %d", starts, n.Len, offset)

@@ -55,7 +55,7 @@ type sequence struct {
 
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(0, 0, 0)
-	n.Require(n.DType.IsInteger(), "%s is not an integer type", n.DType)
+	n.RequireDType(n.DType.IsInteger(), "not an integer type")
 	m := n.Fields()
 	first := n.Scalar(m.Bytes(1), n.DType.AsNonNullable())
 	step, err := wire.DecodeScalar(m.Bytes(2), dtype.I64.DType())
@@ -66,7 +66,9 @@ func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 		return nil, n.Err()
 	}
 	a := &sequence{array.NewBase(n.DType, n.Len), first.Int256(), step.Int256()}
-	n.Require(a.holds(a.first.Add(a.reach())), "%d steps of %s from %s leave %s", n.Len, a.step, a.first, n.DType)
+	if !a.holds(a.first.Add(a.reach())) {
+		return nil, format.Corruptf("%d steps of %s from %s leave %s", n.Len, a.step, a.first, n.DType)
+	}
 	return a, nil
 }
 

@@ -133,7 +133,7 @@ func wrap(dt dtype.DType, metadata, values array.Array, v array.Validity) (array
 }
 
 func readParquet(x *array.Exec, n *wire.Node) (array.Array, error) {
-	n.Require(n.DType.Kind() == dtype.KindVariant, "%s is not a variant", n.DType)
+	n.RequireDType(n.DType.Kind() == dtype.KindVariant, "not a variant")
 	m := n.Fields()
 	hasValues, hasTyped, children := m.Bool(1), m.Has(2), 1
 	n.Require(hasValues || hasTyped, "there are neither values nor a typed child")
@@ -159,7 +159,7 @@ func readParquet(x *array.Exec, n *wire.Node) (array.Array, error) {
 }
 
 func readVariant(x *array.Exec, n *wire.Node) (array.Array, error) {
-	n.Require(n.DType.Kind() == dtype.KindVariant, "%s is not a variant", n.DType)
+	n.RequireDType(n.DType.Kind() == dtype.KindVariant, "not a variant")
 	m := n.Fields()
 	if !m.Has(1) {
 		n.Expect(0, 1, 1)

@@ -45,7 +45,7 @@ func unsigned(dt dtype.DType) dtype.DType {
 
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
 	n.Expect(0, 1, 1)
-	n.Require(isSigned(n.DType), "%s is not a signed integer type", n.DType)
+	n.RequireDType(isSigned(n.DType), "not a signed integer type")
 	if n.Err() != nil {
 		return nil, n.Err()
 	}

@@ -126,7 +126,7 @@ func deflate(dst, src []byte) ([]byte, error) {
 var deflater = blocks.Deflater{MaxValues: 16 << 10, MaxBytes: 1 << 20, Deflate: deflate}
 
 func read(_ *array.Exec, n *wire.Node) (array.Array, error) {
-	n.Require(n.DType.IsBytes() || n.DType.Kind() == dtype.KindPrimitive, "%s is neither primitive, text nor binary", n.DType)
+	n.RequireDType(n.DType.IsBytes() || n.DType.Kind() == dtype.KindPrimitive, "neither primitive, text nor binary")
 	m := n.Fields()
 	var dictionary []byte
 	first, frames := 0, m.Messages(2)

@@ -26,6 +26,14 @@ func Whole(x *array.Exec, sink array.Sink, n, width int, produce func(dst []byte
 	return array.Sink{Each: sink.Each}.Write(x, scratch, width)
 }
 
+// After returns the sink for the values that follow the first n.
+func After(sink array.Sink, n, width int) array.Sink {
+	if sink.Each == nil {
+		return array.Sink{Add: sink.Add, Dst: sink.Dst[n*width:]}
+	}
+	return array.Sink{Add: sink.Add, Each: func(at int, values []byte) error { return sink.Each(n+at, values) }}
+}
+
 // IsDense reports whether rows leave gaps, but too few to visit one by one.
 func IsDense(rows array.Rows) bool { return !rows.IsRange() && !rows.IsSparse() }
 
