@@ -10,6 +10,7 @@ import (
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/internal/support/pool"
 	"github.com/vortex/vortex/internal/support/safely"
+	"github.com/vortex/vortex/internal/support/stagger"
 )
 
 // A scan of one batch would leave all its workers but one idle, so they share the batch's columns.
@@ -32,14 +33,17 @@ func (p *plan) byField(root *layout.Node) *plan {
 type workerGroup struct {
 	workers int
 	budget  *array.Budget
+	// turn staggers the order of the work.
+	turn int
 }
 
-// each calls work for the numbers below n, and returns the error of the lowest. What it makes lasts as long as x.
+// each calls work for the numbers below n, until one fails. What it makes lasts as long as x.
 func (g workerGroup) each(x *array.Exec, n int, work func(x *array.Exec, i int) error) error {
 	var next atomic.Int64
 	errs := make([]error, n)
 	serve := func(x *array.Exec) {
-		for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
+		for step := int(next.Add(1) - 1); step < n; step = int(next.Add(1) - 1) {
+			i := stagger.Column(g.turn, step, n)
 			if errs[i] = safely.Do(func() error { return work(x, i) }); errs[i] != nil {
 				next.Store(int64(n))
 			}

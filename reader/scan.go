@@ -147,11 +147,11 @@ func (s *scan) account() {
 
 // process makes the batch of some of a task's rows, or nil if none passes. Its memory counts towards budget, if set.
 func (s *scan) process(t *task, rows array.Rows, budget *array.Budget) (*Batch, error) {
-	var group workerGroup
+	group := workerGroup{turn: t.number}
 	if budget != nil && rows.Len() == t.candidates.Len() {
-		group = workerGroup{s.concurrency, budget}
+		group.workers, group.budget = s.concurrency, budget
 	}
-	decodesEarly := group.workers > 1 && s.finish == nil && s.projection == nil
+	decodesEarly := s.finish == nil && s.projection == nil
 	read := func(x *array.Exec, _ expr.Path, i int, rows array.Rows) (array.Array, error) {
 		src := s.access(t, rows)
 		a, err := s.columns[i].read(x, src, rows)

@@ -14,6 +14,8 @@ import (
 // task is the rows of one batch, on their way through a worker.
 type task struct {
 	rows array.Rows
+	// number counts the tasks before it in its stretch.
+	number int
 	*stretch
 	// first is the leaves that the task is sure to need; outputs are those of the chosen columns.
 	first, outputs []*layout.Node
@@ -34,6 +36,9 @@ type stretch struct {
 
 // stretchRows is how many rows are pruned at a time. It bounds the bitmaps, and the work done for rows past a limit.
 const stretchRows = 1 << 24
+
+// sparseSpan is the most rows that a task reaches over to take a few, if no chunk ends among them.
+const sparseSpan = 1 << 17
 
 // tasks cuts rows into batches, less those that are pruned. If pruning fails, the last task has the error and no rows.
 func (s *scan) tasks(rows array.Rows) iter.Seq[*task] {
@@ -68,13 +73,20 @@ func (s *scan) yieldTasks(candidates array.Rows, yield func(*task) bool) bool {
 		outputs.ahead, tested.ahead = leavesOf(s.outputs, start, end).planned, leavesOf(s.tested, start, end).planned
 	}
 	shared := &stretch{candidates, all.lookedUp, all.narrowed}
-	pieces := cut(candidates, boundaries(all.planned), min(s.batchRows, 4096), s.batchRows)
+	span := s.batchRows
+	if candidates.IsSparse() && candidates.Len() <= s.batchRows {
+		// A few rows far apart cost the least when each chunk serves all of its own at once.
+		span = max(span, sparseSpan)
+	}
+	pieces := cut(candidates, boundaries(all.planned), min(s.batchRows, 4096), span)
 	if s.wholeChunks {
 		pieces = cut(candidates, commonBoundaries(outputs.ahead), 1, math.MaxInt)
 	}
+	number := 0
 	for rows := range pieces {
 		start, end := rows.Bounds()
-		t := &task{rows: rows, stretch: shared, outputs: outputs.over(start, end), done: make(chan struct{})}
+		t := &task{rows: rows, number: number, stretch: shared, outputs: outputs.over(start, end), done: make(chan struct{})}
+		number++
 		t.first = t.outputs
 		if s.filter != nil {
 			t.first = tested.over(start, end)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	arrowarray "github.com/apache/arrow-go/v18/arrow/array"
@@ -31,6 +32,7 @@ func PlainTypes() ScanOption { return func(s *scan) { s.plain = true } }
 func Recycle() ScanOption { return func(s *scan) { s.recycle = true } }
 
 type scan struct {
+	turns          atomic.Int64
 	options        []reader.ScanOption
 	plain, recycle bool
 
@@ -126,7 +128,7 @@ func (s *scan) exportBatch(x *array.Exec, a array.Array) (out exported, err erro
 
 // records returns a as one record, or as more if Arrow's offsets, indices or run ends are too narrow.
 func (s *scan) records(x *array.Exec, a array.Array, lease *arrowconv.Lease, categories map[int]arrowconv.Categories) ([]arrow.RecordBatch, error) {
-	record, err := (&arrowconv.Exporter{Lease: lease, Categories: categories}).Record(x, a, s.schema)
+	record, err := (&arrowconv.Exporter{Turn: int(s.turns.Add(1) - 1), Lease: lease, Categories: categories}).Record(x, a, s.schema)
 	switch {
 	case !errors.Is(err, arrowconv.ErrOverflow):
 		return []arrow.RecordBatch{record}, err

@@ -8,6 +8,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
+	"github.com/vortex/vortex/internal/support/stagger"
 )
 
 // Export decodes a into an Arrow array of type t. The result shares the memory of a and of x.
@@ -18,6 +19,8 @@ func Export(x *array.Exec, a array.Array, t arrow.DataType) (arrow.Array, error)
 // Exporter exports the columns of one table, from one goroutine. A dictionary that
 // it makes starts with the one that it last made in the same place.
 type Exporter struct {
+	// Turn tells apart the batches that are exported at the same time.
+	Turn int
 	// Lease, if set, counts the exported buffers.
 	Lease *Lease
 	// Categories holds, by column, the values that the column's dictionary starts with.
@@ -46,9 +49,10 @@ func (e *Exporter) Record(x *array.Exec, a array.Array, schema *arrow.Schema) (a
 		return nil, format.Invalidf("a schema of %d columns does not match %s", schema.NumFields(), a.DType())
 	}
 	exported := make([]arrow.Array, len(columns))
-	for i, column := range columns {
+	for step := range columns {
+		i := stagger.Column(e.Turn, step, len(columns))
 		f := schema.Field(i)
-		out, err := e.Column(x, i, column, f.Type)
+		out, err := e.Column(x, i, columns[i], f.Type)
 		if err != nil {
 			return nil, inColumn(f.Name, err)
 		}
