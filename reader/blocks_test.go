@@ -178,3 +178,21 @@ func TestTheBatchesOfAScanShareOneBudget(t *testing.T) {
 	assert.Equal(t, rows, total)
 	assert.LessOrEqual(t, most.Load(), int64(2), "one that waits, and one that gave way to it")
 }
+
+func TestALongSegmentIsVerifiedAcrossItsPieces(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	values := make([]uint64, 400_000)
+	for i := range values {
+		values[i] = r.Uint64()
+	}
+	source := &watched{file: Write(t, array.FromSlice(values), writer.Layouts("flat"))}
+	f := Must(reader.New(t.Context(), source))
+	RequireSame(t, array.FromSlice(values), Read(t, f))
+	assert.Greater(t, len(source.spans), 5)
+	for _, at := range []int{100, 1 << 20, 3 << 20} {
+		source.file[at] ^= 1
+		_, err := reader.Collect[uint64](t.Context(), f)
+		require.ErrorIs(t, err, format.ErrChecksum)
+		source.file[at] ^= 1
+	}
+}

@@ -264,3 +264,24 @@ func TestNestedFieldsAreColumnsOfTheirOwn(t *testing.T) {
 		}
 	})
 }
+
+func TestBatchesKeepTheirSizeWhenAFilterStopsBeingSelective(t *testing.T) {
+	passes, want := make([]bool, 1<<20), []int64(nil)
+	for row := range passes {
+		if passes[row] = row%1000 == 0 || row > 600_000 && row < 900_000; passes[row] {
+			want = append(want, int64(row))
+		}
+	}
+	f := Open(t, Write(t, Must(array.Table(array.Child{Name: "passes", Array: Must(array.NewBool(dtype.Bool(), array.PackBools(passes), array.Validity{}))}))))
+	for workers := 1; workers <= 3; workers++ {
+		var got []int64
+		widest := int64(0)
+		for batch, err := range f.Scan(t.Context(), reader.Where(Must(expr.Parse("passes"))), reader.WithPositions(), reader.Concurrency(workers)) {
+			require.NoError(t, err)
+			require.LessOrEqual(t, batch.Len(), 32_768)
+			got, widest = append(got, batch.Positions...), max(widest, batch.Positions[batch.Len()-1]-batch.Positions[0])
+		}
+		require.True(t, slices.Equal(want, got))
+		require.Greater(t, widest, int64(100_000))
+	}
+}

@@ -63,5 +63,6 @@ func Mapped() Option { return func(c *config) { c.mapped = true } }
 // the same bytes: only their size is compared.
 func WithFooter(footer *Footer) Option { return func(c *config) { c.footer = footer } }
 
-// RegistryOf returns the registry that some options choose, for a function that passes them on.
+// RegistryOf returns the registry that some options choose, for a function that takes options to pass on and
+// needs the plugins itself, such as to parse the name of a type.
 func RegistryOf(opts ...Option) *registry.Registry { return newConfig(opts).registry }

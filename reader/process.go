@@ -25,6 +25,9 @@ func (p *plan) batch(x *array.Exec, group workerGroup, rows array.Rows, read rea
 		if err != nil || rows.Len() == 0 {
 			return err
 		}
+		if rows.Len() > p.batchRows && !p.wholeChunks {
+			return errCrowded
+		}
 		if passed != nil {
 			passed(rows)
 		}

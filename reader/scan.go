@@ -73,8 +73,9 @@ func (o *output) end(err error) {
 // scan is one pass over some rows of a file, in their order.
 type scan struct {
 	*plan
-	x   *array.Exec
-	src *fetcher
+	passing density
+	x       *array.Exec
+	src     *fetcher
 	// columns are the outputs and then those that the filter tests.
 	columns, outputs, tested []*column
 	pruner                   *pruner

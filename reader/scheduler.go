@@ -161,6 +161,7 @@ func (c *scheduler) deliverOldest(ctx context.Context, deliver func(*Batch) erro
 		t.batch, t.err = alone(t.rows)
 	}
 	c.adapt(t)
+	c.learn(t)
 	if t.batch != nil {
 		t.batch.x.Share(nil)
 	}

@@ -58,9 +58,14 @@ func commonBoundaries(leaves []*layout.Node) (ends []int) {
 // cut yields rows in pieces whose bounds span at most most rows. A piece ends at a boundary if
 // it can, since rows that span two chunks have to be copied together, unless that leaves it below least.
 func cut(rows array.Rows, boundaries []int, least, most int) iter.Seq[array.Rows] {
+	return cutBy(rows, boundaries, least, func() int { return most })
+}
+
+// cutBy is [cut] with a span that may change from piece to piece.
+func cutBy(rows array.Rows, boundaries []int, least int, most func() int) iter.Seq[array.Rows] {
 	return func(yield func(array.Rows) bool) {
 		for start, last := rows.Bounds(); start < last; {
-			end := start + min(most, last-start)
+			end := start + min(most(), last-start)
 			if next := sort.SearchInts(boundaries, start+least); next < len(boundaries) {
 				end = min(end, boundaries[next])
 			}

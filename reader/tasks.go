@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/layout"
 	"github.com/vortex/vortex/internal/support/safely"
@@ -37,8 +38,33 @@ type stretch struct {
 // stretchRows is how many rows are pruned at a time. It bounds the bitmaps, and the work done for rows past a limit.
 const stretchRows = 1 << 24
 
-// sparseSpan is the most rows that a task reaches over to take a few, if no chunk ends among them.
+// sparseSpan is the most rows that a task reaches over for a few, if no chunk ends among them.
+// Each task pays to visit each column, so rows far apart cost the least when a chunk serves all of its own at once.
 const sparseSpan = 1 << 17
+
+// density is what the tasks so far say of the rows that pass a filter.
+type density uint8
+
+const (
+	untried density = iota
+	scattered
+	crowded
+)
+
+// errCrowded has a task that expected scattered rows done again in parts.
+var errCrowded = format.Limitf("more rows pass than a batch holds")
+
+// learn notes how many of a task's rows have passed. Once they were crowded, the tasks stay short.
+func (s *scan) learn(t *task) {
+	const few = 16
+	switch {
+	case s.filter == nil || s.limited || s.askedRows != 0 || s.passing == crowded:
+	case t.err == nil && (t.batch == nil || t.batch.rows.IsSparse() || t.batch.rows.Len() <= few):
+		s.passing = scattered
+	default:
+		s.passing = crowded
+	}
+}
 
 // tasks cuts rows into batches, less those that are pruned. If pruning fails, the last task has the error and no rows.
 func (s *scan) tasks(rows array.Rows) iter.Seq[*task] {
@@ -73,12 +99,13 @@ func (s *scan) yieldTasks(candidates array.Rows, yield func(*task) bool) bool {
 		outputs.ahead, tested.ahead = leavesOf(s.outputs, start, end).planned, leavesOf(s.tested, start, end).planned
 	}
 	shared := &stretch{candidates, all.lookedUp, all.narrowed}
-	span := s.batchRows
-	if candidates.IsSparse() && candidates.Len() <= s.batchRows {
-		// A few rows far apart cost the least when each chunk serves all of its own at once.
-		span = max(span, sparseSpan)
-	}
-	pieces := cut(candidates, boundaries(all.planned), min(s.batchRows, 4096), span)
+	isFew := candidates.IsSparse() && candidates.Len() <= s.batchRows
+	pieces := cutBy(candidates, boundaries(all.planned), min(s.batchRows, 4096), func() int {
+		if isFew || s.passing == scattered {
+			return max(s.batchRows, sparseSpan)
+		}
+		return s.batchRows
+	})
 	if s.wholeChunks {
 		pieces = cut(candidates, commonBoundaries(outputs.ahead), 1, math.MaxInt)
 	}

@@ -155,9 +155,9 @@ func (u *Union) expectedMembers(ctx context.Context) array.Rows {
 
 func (q *query) numbersRows() bool { return q.ranged || q.taking || q.positions }
 
-// Needed returns which of some files, whose Constants are given, the scan of an [OpenAsNeeded] among the
-// options has to read. It lets those of other formats be passed over as the parts of a [Union] are.
-func Needed(ctx context.Context, constants []scalar.Scalar, opts ...Option) array.Rows {
+// NeededFiles returns which of some files, whose Constants are given, the scan of an [OpenAsNeeded] among the options
+// has to read. A program that joins files of other formats with [Concat] can so pass over some, as a [Union] does.
+func NeededFiles(ctx context.Context, constants []scalar.Scalar, opts ...Option) array.Rows {
 	c := newConfig(opts)
 	if q := newQuery(unknownRows, c.expected); !q.numbersRows() {
 		return c.passingConstants(ctx, constants, q.where)

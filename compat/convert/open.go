@@ -94,7 +94,7 @@ func (op *opener) dropUnneeded(ctx context.Context) {
 		constants[i] = s.Constants
 	}
 	var needed []*sourceBytes
-	for i := range reader.Needed(ctx, constants, op.readerOptions()...).All() {
+	for i := range reader.NeededFiles(ctx, constants, op.readerOptions()...).All() {
 		needed = append(needed, op.files[i])
 	}
 	if len(needed) == 0 {

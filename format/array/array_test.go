@@ -41,7 +41,9 @@ func TestRowsAgreeWithAList(t *testing.T) {
 			}
 		}
 		require.Equal(t, clipped, slices.Collect(rows.Clip(start, end).Shift(-start).All()))
+		require.Equal(t, append([]int{-1}, clipped...), rows.Clip(start, end).Shift(-start).AppendTo([]int{-1}))
 		for start, end := range rows.Runs() {
+			require.NotContains(t, inRuns, start-1, "a run is as long as it can be")
 			inRuns = slices.AppendSeq(inRuns, array.Range(start, end).All())
 		}
 		require.Equal(t, list, inRuns)

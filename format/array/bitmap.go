@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"math/bits"
+	"slices"
 
 	"github.com/vortex/vortex/internal/kernel"
 )
@@ -246,6 +247,9 @@ func (b Bitmap) runs(shift int, yield func(start, end int) bool) {
 func (b Bitmap) positions(count int) []int {
 	// Writing a few whether or not they are set saves most mispredicted branches when bits are sparse.
 	const few = 3
+	if count < b.n/1024 {
+		return slices.AppendSeq(make([]int, 0, count), b.Ones())
+	}
 	list, n := make([]int, count+few), 0
 	for i := 0; i < b.n; i += 64 {
 		w, next := b.word(i), list[n:]

@@ -4,6 +4,7 @@ import (
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/scalar"
+	"github.com/vortex/vortex/internal/kernel"
 )
 
 // ScalarAt returns the value of row i. It shares no memory with the array.
@@ -32,6 +33,14 @@ func decodedScalars(x *Exec, a Array, start, n int) ([]scalar.Scalar, error) {
 		return nil, err
 	}
 	values := make([]scalar.Scalar, n)
+	if a, ok := a.(*Primitive); ok && a.validity.AllValid() {
+		dt, words := a.DType(), make([]uint64, n)
+		kernel.Widen(kernel.Bytes(words), 8, a.data[start*dt.Width():][:n*dt.Width()], dt.Width(), false)
+		for i, word := range words {
+			values[i] = scalar.FromBits(dt, word)
+		}
+		return values, nil
+	}
 	for i := range values {
 		var err error
 		if values[i], err = decodedScalar(x, a, start+i); err != nil {

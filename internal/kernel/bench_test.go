@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -93,6 +94,20 @@ func workloads() (all []workload) {
 	add(func() { kernel.Views(dst, src, offsets[:benchBytes/16+1], 0) }, "Views")
 	mixed := bytes.Repeat([]byte("São Paulo 東京"), benchBytes/17+1)[:benchBytes]
 	add(func() { kernel.IsASCII(zeros) }, "IsASCII")
+	views, copies := kernel.Cast[[2]uint64](below(benchBytes/4, 4, 20)), kernel.Cast[[2]uint64](dst)
+	marks, slots, codes := make([]byte, len(views)/8), kernel.Cast[uint32](below(1024, 4, len(views))), make([]uint32, 64)
+	add(func() { kernel.CleanViews(copies, views, marks) }, "CleanViews")
+	add(func() { kernel.ViewLengths(views) }, "ViewLengths")
+	add(func() { kernel.ViewsOutside(marks, views, (*[2][2]uint64)(views), 1<<57, 1<<60) }, "ViewsOutside")
+	add(func() {
+		for keys := range slices.Chunk(views, len(codes)) {
+			kernel.Probe(codes, keys, views, slots, kernel.Seeds{First: 0x9e3779b97f4a7c15, Second: 0x2545f4914f6cdd1d})
+		}
+	}, "Probe")
+	add(func() { kernel.Sum128(kernel.Cast[uint64](src), true) }, "Sum128")
+	add(func() { kernel.CompressBits(kernel.Cast[uint64](dst), zeros, src, 8*benchBytes) }, "CompressBits")
+	fewCodes := below(benchBytes/4, 2, 7)
+	add(func() { kernel.GatherXor(dst, src[:7*4], 4, fewCodes, 2, src) }, "GatherXor")
 	add(func() { kernel.ValidUTF8(zeros) }, "ValidUTF8/ascii")
 	add(func() { kernel.ValidUTF8(mixed) }, "ValidUTF8/mixed")
 	return all

@@ -10,7 +10,10 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/dtype"
 	"github.com/vortex/vortex/format/wire"
+	"github.com/vortex/vortex/internal/kernel"
 	"github.com/vortex/vortex/internal/test/nodetest"
+	. "github.com/vortex/vortex/internal/test/testkit"
+	"github.com/vortex/vortex/plugins"
 	"github.com/vortex/vortex/plugins/encoding/alprd"
 	"github.com/vortex/vortex/plugins/plugintest"
 )
@@ -34,4 +37,21 @@ func TestBadDictionariesAreCorrupt(t *testing.T) {
 	nodetest.RequireHolds(t, node(1, 0), array.FromSlice([]float32{1.5}))
 	require.ErrorIs(t, nodetest.Failure(t, node(2, 0), dtype.F32.DType(), 1), format.ErrCorrupt)
 	require.ErrorIs(t, nodetest.Failure(t, node(1, 1), dtype.F32.DType(), 1), format.ErrCorrupt)
+}
+
+func TestLongArraysDecodeInParts(t *testing.T) {
+	values := nodetest.Generate(200_000, func(_ int, rng *rand.Rand) float32 { return float32(rng.NormFloat64()) })
+	valid := array.PackBools(nodetest.Generate(len(values), func(_ int, rng *rand.Rand) bool { return rng.IntN(9) > 0 }))
+	want := Must(array.NewFixed(dtype.F32.DType().AsNullable(), kernel.Bytes(values), array.ValidWhere(valid)))
+	tree := nodetest.Compress(t, want)
+	require.EqualValues(t, "vortex.alprd", tree.ID)
+	a, rows := Must(wire.Read(Exec(t), plugins.Default(), tree, want.DType(), want.Len())), array.Range(777, 199_001)
+	RequireSame(t, array.Select(want, rows), array.Select(a, rows))
+
+	pieces := make([]byte, 4*rows.Len())
+	validity := Must(array.DecodeInto(Exec(t), a, rows, array.Sink{Each: func(at int, values []byte) error {
+		copy(pieces[4*at:], values)
+		return nil
+	}}))
+	RequireSame(t, array.Select(want, rows), Must(array.NewFixed(want.DType(), pieces, validity)))
 }
