@@ -35,6 +35,8 @@ type blockReader struct {
 	// end is the stored bytes from block endBlock on, which hold the trailer, and sums the checksums after them.
 	end, sums []byte
 	endBlock  int
+	// home, if set, has room for the stored segment and its block checksums, so that the end can be read into its place.
+	home []byte
 }
 
 func (f *File) newBlockReader(s stored, used *usage) (*blockReader, error) {
@@ -76,7 +78,11 @@ func (r *blockReader) readEnd(ctx context.Context) error {
 	if r.End()+int64(sumsLen) > r.file.Size() {
 		return format.Corruptf("the block checksums of bytes %d to %d are outside the file", r.Offset, r.End())
 	}
-	data, err := r.file.load(ctx, nil, r.Offset+int64(skipped), r.Length-skipped+sumsLen, r.usage)
+	var room []byte
+	if r.home != nil {
+		room = r.home[skipped:]
+	}
+	data, err := r.file.load(ctx, room, r.Offset+int64(skipped), r.Length-skipped+sumsLen, r.usage)
 	if err != nil {
 		return err
 	}

@@ -85,8 +85,13 @@ func (s *fetcher) openInBlocks(seg *segment) error {
 	// Bytes that are in memory stay where they are, and fetching only verifies them.
 	var resident bool
 	if seg.data, resident = s.file.resident(seg.Offset, seg.Length); !resident || len(seg.Chain) > 0 {
-		if seg.data, err = seg.memory.Alloc(r.plainLen, 1); err != nil {
+		room, err := seg.memory.Alloc(r.plainLen+container.BlockSumsLen(seg.Length), 1)
+		if err != nil {
 			return err
+		}
+		seg.data = room[:r.plainLen:r.plainLen]
+		if len(seg.Chain) == 0 {
+			r.home = room
 		}
 	}
 	blocks := newPartial(r, seg.data)

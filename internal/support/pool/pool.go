@@ -12,13 +12,18 @@ import (
 const (
 	// Smallest is the size below which the allocator is as quick as the pool.
 	Smallest = 1 << 10
-	largest  = 1 << 28
+	// From shelved on, filling a buffer takes far longer than a lock does.
+	shelved = 128 << 10
+	largest = 1 << 28
 	// Four classes to each doubling waste at most a quarter.
 	stepBits = 2
 )
 
 // Each class holds pointers to the first byte, which fit an interface without allocating.
-var classes [32 << stepBits]sync.Pool
+var (
+	classes [32 << stepBits]sync.Pool
+	shelves [32 << stepBits]shelf
+)
 
 func classOf(n int) (class, size int) {
 	shift := bits.Len(uint(n-1)) - 1 - stepBits
@@ -34,7 +39,13 @@ func get(n int) []byte {
 		return make([]byte, n, (n+15)&^15)
 	}
 	class, size := classOf(n)
-	if first, ok := classes[class].Get().(*byte); ok {
+	var first *byte
+	if size >= shelved {
+		first = shelves[class].get()
+	} else {
+		first, _ = classes[class].Get().(*byte)
+	}
+	if first != nil {
 		return unsafe.Slice(first, size)[:n]
 	}
 	return uncleared(size)[:n]
@@ -53,8 +64,15 @@ func Put(b []byte) {
 	if cap(b) < Smallest || cap(b) > largest {
 		return
 	}
-	if class, size := classOf(cap(b)); size == cap(b) {
-		classes[class].Put(unsafe.SliceData(poisoned(b[:size])))
+	class, size := classOf(cap(b))
+	if size != cap(b) {
+		return
+	}
+	first := unsafe.SliceData(poisoned(b[:size]))
+	if size >= shelved {
+		shelves[class].put(first)
+	} else {
+		classes[class].Put(first)
 	}
 }
 
