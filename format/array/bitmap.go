@@ -124,11 +124,17 @@ func (b Bitmap) tail() uint64 { return b.word(b.n &^ 63) }
 
 // Count returns the number of set bits.
 func (b Bitmap) Count() int {
-	count := bits.OnesCount64(b.tail())
-	for _, w := range b.words() {
-		count += bits.OnesCount64(w)
+	return kernel.OnesCount(b.words()) + bits.OnesCount64(b.tail())
+}
+
+// end returns the position after the last set bit, or 0.
+func (b Bitmap) end() int {
+	for i := b.n &^ 63; i >= 0; i -= 64 {
+		if w := b.word(i); w != 0 {
+			return i + bits.Len64(w)
+		}
 	}
-	return count
+	return 0
 }
 
 // Slice returns the bits from start up to end. It shares memory if start is on a byte.

@@ -32,14 +32,21 @@ func All(a Array) Rows { return Range(0, a.Len()) }
 
 // Where returns the row start+i for each set bit i.
 func Where(start int, mask Bitmap) Rows {
-	switch count := mask.Count(); {
-	case count == mask.Len() || count == 0:
+	count := mask.Count()
+	if count == mask.Len() || count == 0 {
 		return Range(start, start+count)
-	case count < mask.Len()/sparseBelow: // visiting positions beats scanning the mask once for each column
-		return listed(mask.positions(count), start)
-	default:
-		return Rows{start: start, end: start + mask.Len(), count: count, mask: mask}
 	}
+	// Rows that lie together are decoded from their own bounds, and not from those of the mask.
+	first, end := mask.Next(0, true), mask.end()
+	if count == end-first {
+		return Range(start+first, start+end)
+	}
+	first &^= 7 // so that the slice shares the mask's memory
+	start, mask = start+first, mask.Slice(first, end)
+	if count < mask.Len()/sparseBelow { // visiting positions beats scanning the mask once for each column
+		return listed(mask.positions(count), start)
+	}
+	return Rows{start: start, end: start + mask.Len(), count: count, mask: mask}
 }
 
 // Positions returns the listed rows, which must strictly increase. It keeps the slice.

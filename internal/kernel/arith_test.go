@@ -3,6 +3,7 @@ package kernel_test
 import (
 	"bytes"
 	"math/big"
+	"math/bits"
 	"slices"
 	"testing"
 
@@ -130,5 +131,15 @@ func TestSum128(t *testing.T) {
 			got := new(big.Int).Lsh(big.NewInt(int64(hi)), 64)
 			require.Equal(t, want.String(), got.Add(got, new(big.Int).SetUint64(lo)).String())
 		}
+	})
+}
+
+func TestOnesCount(t *testing.T) {
+	trials(t, func(t trial) {
+		data, want := t.noise(8*t.n), 0
+		for _, b := range data {
+			want += bits.OnesCount8(b)
+		}
+		require.Equal(t, want, kernel.OnesCount(kernel.Cast[uint64](data)))
 	})
 }

@@ -106,6 +106,7 @@ func workloads() (all []workload) {
 	}, "Probe")
 	add(func() { kernel.Sum128(kernel.Cast[uint64](src), true) }, "Sum128")
 	add(func() { kernel.CompressBits(kernel.Cast[uint64](dst), zeros, src, 8*benchBytes) }, "CompressBits")
+	add(func() { kernel.OnesCount(kernel.Cast[uint64](src)) }, "OnesCount")
 	fewCodes := below(benchBytes/4, 2, 7)
 	add(func() { kernel.GatherXor(dst, src[:7*4], 4, fewCodes, 2, src) }, "GatherXor")
 	add(func() { kernel.ValidUTF8(zeros) }, "ValidUTF8/ascii")

@@ -340,3 +340,10 @@ func probeVector(codes []uint32, keys, known [][2]uint64, slots []uint32, s Seed
 	}
 	return probeAVX2(codes, keys, known, slots, s.First, s.Second), true
 }
+
+func onesCountVector(words []uint64) (count, done int) {
+	if plain() || 8*len(words) < stride {
+		return 0, 0
+	}
+	return onesCountAVX2(words)
+}

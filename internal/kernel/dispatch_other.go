@@ -59,3 +59,4 @@ func sumHalvesVector(_ []uint64) (low, high, signs uint64, done int) { return 0,
 func probeVector(_ []uint32, _, _ [][2]uint64, _ []uint32, _ Seeds) (found uint64, ok bool) {
 	return 0, false
 }
+func onesCountVector(_ []uint64) (count, done int) { return 0, 0 }

@@ -169,6 +169,11 @@ func extractBitsAVX2(dst []uint64, src []uint64, mask []uint64)
 //go:noescape
 func sumHalvesAVX2(words []uint64) (low uint64, high uint64, signs uint64, done int)
 
+// onesCountAVX2 keeps several counts, which do not wait on each other.
+//
+//go:noescape
+func onesCountAVX2(words []uint64) (count int, done int)
+
 // alpDecode64AVX2 takes the bits of f and e, and returns how many elements it did.
 //
 //go:noescape

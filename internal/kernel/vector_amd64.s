@@ -6827,6 +6827,58 @@ test_2:
 	VZEROUPPER
 	RET
 
+// func onesCountAVX2(words []uint64) (count int, done int)
+// Requires: AVX, POPCNT
+TEXT ·onesCountAVX2(SB), NOSPLIT, $0-40
+	XORL AX, AX
+	MOVQ words_base+0(FP), CX
+	XORL DX, DX
+	XORL BX, BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ words_len+8(FP), R8
+	LEAQ -8(R8), R8
+	JMP  test_2
+	PCALIGN $0x20
+
+loop_1:
+	MOVQ    (CX)(AX*8), R9
+	POPCNTQ R9, R9
+	ADDQ    R9, DX
+	MOVQ    8(CX)(AX*8), R9
+	POPCNTQ R9, R9
+	ADDQ    R9, BX
+	MOVQ    16(CX)(AX*8), R9
+	POPCNTQ R9, R9
+	ADDQ    R9, SI
+	MOVQ    24(CX)(AX*8), R9
+	POPCNTQ R9, R9
+	ADDQ    R9, DI
+	MOVQ    32(CX)(AX*8), R9
+	POPCNTQ R9, R9
+	ADDQ    R9, DX
+	MOVQ    40(CX)(AX*8), R9
+	POPCNTQ R9, R9
+	ADDQ    R9, BX
+	MOVQ    48(CX)(AX*8), R9
+	POPCNTQ R9, R9
+	ADDQ    R9, SI
+	MOVQ    56(CX)(AX*8), R9
+	POPCNTQ R9, R9
+	ADDQ    R9, DI
+	ADDQ    $0x00000008, AX
+
+test_2:
+	CMPQ AX, R8
+	JLE  loop_1
+	ADDQ BX, DX
+	ADDQ SI, DX
+	ADDQ DI, DX
+	MOVQ DX, count+24(FP)
+	MOVQ AX, done+32(FP)
+	VZEROUPPER
+	RET
+
 // func alpDecode64AVX2(dst []float64, src []int64, f uint64, e uint64) int
 // Requires: AVX, AVX2
 TEXT ·alpDecode64AVX2(SB), NOSPLIT, $0-72

@@ -29,3 +29,19 @@ func sumHalves() {
 	sum := func(x vec) gp { return fold(x, 8, accumulate(VPADDQ)) }
 	finish(sum(low), sum(high), sum(signs), i)
 }
+
+func onesCount() {
+	routine("onesCountAVX2", "(words []uint64) (count, done int)", "keeps several counts, which do not wait on each other.")
+	i, words, counts := zero(), base("words"), []gp{zero(), zero(), zero(), zero()}
+	loop(i, length("words"), 2*len(counts), func() {
+		for k := range 2 * len(counts) {
+			ones := loadUnsigned(element(words, i, 8).Offset(8*k), 8)
+			POPCNTQ(ones, ones)
+			ADDQ(ones, counts[k%len(counts)])
+		}
+	})
+	for _, count := range counts[1:] {
+		ADDQ(count, counts[0])
+	}
+	finish(counts[0], i)
+}

@@ -56,6 +56,7 @@ func kernels() {
 	viewsOutside()
 	extractBits()
 	sumHalves()
+	onesCount()
 	for _, v := range []isa{avx2, avx512} {
 		alpDecode64(v)
 		minMax(v)
