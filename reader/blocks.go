@@ -35,8 +35,8 @@ type blockReader struct {
 	// end is the stored bytes from block endBlock on, which hold the trailer, and sums the checksums after them.
 	end, sums []byte
 	endBlock  int
-	// home, if set, has room for the stored segment and its block checksums, so that the end can be read into its place.
-	home []byte
+	// whole, if set, has room for the stored segment and its block checksums, so that the end can be read into its place.
+	whole []byte
 }
 
 func (f *File) newBlockReader(s stored, used *usage) (*blockReader, error) {
@@ -79,8 +79,8 @@ func (r *blockReader) readEnd(ctx context.Context) error {
 		return format.Corruptf("the block checksums of bytes %d to %d are outside the file", r.Offset, r.End())
 	}
 	var room []byte
-	if r.home != nil {
-		room = r.home[skipped:]
+	if r.whole != nil {
+		room = r.whole[skipped:]
 	}
 	data, err := r.file.load(ctx, room, r.Offset+int64(skipped), r.Length-skipped+sumsLen, r.usage)
 	if err != nil {

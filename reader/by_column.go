@@ -8,8 +8,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/expr"
 	"github.com/vortex/vortex/format/layout"
-	"github.com/vortex/vortex/internal/support/pool"
 	"github.com/vortex/vortex/internal/support/safely"
+	"github.com/vortex/vortex/internal/support/stack"
 	"github.com/vortex/vortex/internal/support/stagger"
 )
 
@@ -57,7 +57,7 @@ func (g workerGroup) each(x *array.Exec, n int, work func(x *array.Exec, i int) 
 		defer own.Release()
 		defer own.Share(nil)
 		helpers.Go(func() {
-			pool.GrowStack()
+			stack.Grow()
 			serve(own)
 		})
 	}

@@ -151,7 +151,7 @@ func (s *fetcher) fillInPieces(r *read, seg *segment) error {
 		}
 		sum, offset = kernel.CRC32(sum, piece), offset+int64(len(piece))
 	}
-	seg.damage = cmp.Or(seg.Readable(), seg.CheckSum(sum))
+	seg.damage = cmp.Or(seg.Readable(), seg.CompareSum(sum))
 	return nil
 }
 

@@ -283,5 +283,7 @@ func TestBatchesKeepTheirSizeWhenAFilterStopsBeingSelective(t *testing.T) {
 		}
 		require.True(t, slices.Equal(want, got))
 		require.Greater(t, widest, int64(100_000))
+		counted := Read(t, f, reader.Where(Must(expr.Parse("passes"))), selecting("count(*)"), reader.Concurrency(workers))
+		require.EqualValues(t, len(want), Scalars(t, counted)[0].Items()[0].Bits())
 	}
 }

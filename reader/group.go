@@ -143,6 +143,7 @@ func (p *plan) summarize(from origin, out *output) error {
 	g := grouping.New(x.Context(), s.groups, s.aggregates, p.memory, "")
 	defer g.Close()
 	source := p.reading(s.input.Columns(), s.input)
+	source.accumulates = true
 	source.finish = func(x *array.Exec, a array.Array) (any, error) {
 		rows, err := g.Prepare(x, a.Len(), a.(*array.Struct).Fields())
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -150,4 +151,18 @@ func TestAggregatesComeFromStatistics(t *testing.T) {
 	assert.Equal(t, "1 999", fmt.Sprint(lo, hi))
 	assert.Zero(t, report.Bytes)
 	assert.Equal(t, "500000", Must(u.Sum(t.Context(), "At")).String())
+}
+
+func TestRowsAreCountedOnceWhenSomeBatchesAreTooLarge(t *testing.T) {
+	type row struct{ Text string }
+	rows := slices.Repeat([]row{{"a"}}, 1<<20)
+	for i := 500_000; i < 520_000; i++ {
+		rows[i].Text = strings.Repeat("a", 600+i%997) + strconv.Itoa(i)
+	}
+	file := WriteRows(t, rows)
+	for _, limit := range []int{8 << 20, 16 << 20} {
+		f := Open(t, file, reader.Limits(format.Limits{MaxBatchBytes: limit}))
+		counted := Read(t, f, selecting("count(upper(Text))"), reader.Concurrency(2))
+		require.EqualValues(t, len(rows), Scalars(t, counted)[0].Items()[0].Bits())
+	}
 }

@@ -26,7 +26,7 @@ func (p *plan) batch(x *array.Exec, group workerGroup, rows array.Rows, read rea
 			return err
 		}
 		if rows.Len() > p.batchRows && !p.wholeChunks {
-			return errCrowded
+			return errTooManyPass
 		}
 		if passed != nil {
 			passed(rows)

@@ -34,6 +34,8 @@ type query struct {
 	noPruning   bool
 	wholeChunks bool
 	finish      func(*array.Exec, array.Array) (any, error)
+	// accumulates says that finish has an effect, so that a finished batch must not be made again.
+	accumulates bool
 	report      *Report
 }
 
@@ -82,7 +84,7 @@ func NoPruning() ScanOption { return func(q *query) { q.noPruning = true } }
 
 // Finish replaces the decoding of each batch. The scan's workers call f, several at once, with
 // the rows still encoded; its result becomes [Batch.Value]. It may be called for rows that are
-// never yielded.
+// never yielded, and again for rows whose first result was dropped for lack of memory.
 func Finish(f func(x *array.Exec, a array.Array) (any, error)) ScanOption {
 	return func(q *query) { q.finish = f }
 }

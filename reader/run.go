@@ -11,8 +11,8 @@ import (
 	"github.com/vortex/vortex/format/array"
 	"github.com/vortex/vortex/format/compute"
 	"github.com/vortex/vortex/format/expr"
-	"github.com/vortex/vortex/internal/support/pool"
 	"github.com/vortex/vortex/internal/support/safely"
+	"github.com/vortex/vortex/internal/support/stack"
 )
 
 // origin is where the rows of a plan come from.
@@ -41,7 +41,7 @@ type storedTable interface {
 // scanTable carries out the options with a table's way of scanning rows in order.
 func scanTable(ctx context.Context, t storedTable, limits format.Limits, opts []ScanOption, scan scanFunc) iter.Seq2[*Batch, error] {
 	return func(yield func(*Batch, error) bool) {
-		pool.GrowStack()
+		stack.Grow()
 		p, err := planTable(t, opts)
 		if err != nil {
 			yield(nil, err)

@@ -165,7 +165,8 @@ func (s *scan) process(t *task, rows array.Rows, budget *array.Budget) (*Batch, 
 	x := s.x.Fork()
 	x.Share(budget)
 	return s.batch(x, group, rows, read, func(passed array.Rows) {
-		if leaves := s.access(t, passed).wholeOf(t.outputs); group.workers > 1 {
+		leaves := s.access(t, passed).wholeOf(t.outputs)
+		if group.workers > 1 {
 			s.src.want(leaves) // each column's worker reads its own
 		} else {
 			s.src.load(leaves)

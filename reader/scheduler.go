@@ -17,7 +17,7 @@ import (
 
 	"github.com/vortex/vortex/format"
 	"github.com/vortex/vortex/format/array"
-	"github.com/vortex/vortex/internal/support/pool"
+	"github.com/vortex/vortex/internal/support/stack"
 )
 
 // Two tasks are pending for each worker, and up to extraTasks more while that many batches come to less than extraBytes.
@@ -97,7 +97,7 @@ func (c *scheduler) add(ctx context.Context, t *task) {
 		return
 	}
 	c.running.Go(func() {
-		pool.GrowStack()
+		stack.Grow()
 		for t := range c.unclaimed {
 			c.serve(ctx, t)
 		}
@@ -153,7 +153,7 @@ func (c *scheduler) deliverOldest(ctx context.Context, deliver func(*Batch) erro
 		return ctx.Err()
 	}
 	alone := func(rows array.Rows) (*Batch, error) { return c.process(t, rows, nil) }
-	overflowed := errors.Is(t.err, format.ErrLimit) && t.rows.Len() > 0
+	overflowed := t.lacksMemory()
 	if overflowed {
 		c.dropPending(ctx)
 	}
@@ -178,13 +178,18 @@ func (c *scheduler) dropPending(ctx context.Context) {
 		c.await(ctx, t)
 	}
 	for _, t := range c.pending {
-		if t.batch != nil || errors.Is(t.err, format.ErrLimit) && t.rows.Len() > 0 {
-			if t.batch != nil {
-				t.batch.Release()
-			}
+		switch {
+		case t.batch != nil && !c.accumulates:
+			t.batch.Release()
 			t.batch, t.err = nil, errDropped
+		case t.lacksMemory():
+			t.err = errDropped
 		}
 	}
+}
+
+func (t *task) lacksMemory() bool {
+	return errors.Is(t.err, format.ErrLimit) && !errors.Is(t.err, errTooManyPass) && t.rows.Len() > 0
 }
 
 // adapt sets how many tasks may be pending, from the size of one that is done.
@@ -193,7 +198,7 @@ func (c *scheduler) adapt(t *task) {
 	if t.batch != nil {
 		size = t.batch.x.Reserved()
 	}
-	c.oneAtATime = t.err != nil || size > c.x.Limits().MaxBatchBytes/(2*c.workers)
+	c.oneAtATime = t.lacksMemory() || size > c.x.Limits().MaxBatchBytes/(2*c.workers)
 	switch {
 	case !c.callerWorks || c.limited:
 	case t.err == nil && size < extraBytes/extraTasks:

@@ -91,7 +91,7 @@ func (s *fetcher) openInBlocks(seg *segment) error {
 		}
 		seg.data = room[:r.plainLen:r.plainLen]
 		if len(seg.Chain) == 0 {
-			r.home = room
+			r.whole = room
 		}
 	}
 	blocks := newPartial(r, seg.data)

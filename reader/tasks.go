@@ -47,22 +47,23 @@ type density uint8
 
 const (
 	untried density = iota
-	scattered
-	crowded
+	sparse
+	dense
 )
 
-// errCrowded has a task that expected scattered rows done again in parts.
-var errCrowded = format.Limitf("more rows pass than a batch holds")
+// errTooManyPass has a task that expected sparse rows done again in parts.
+var errTooManyPass = format.Limitf("more rows pass than a batch holds")
 
-// learn notes how many of a task's rows have passed. Once they were crowded, the tasks stay short.
+// learn notes how many of a task's rows have passed. Once they were dense, the tasks stay short.
 func (s *scan) learn(t *task) {
 	const few = 16
 	switch {
-	case s.filter == nil || s.limited || s.askedRows != 0 || s.passing == crowded:
+	case s.filter == nil || s.limited || s.askedRows != 0 || s.passing == dense:
+	case s.src.file.settings.Ahead > 0: // its tasks are cut long before they run
 	case t.err == nil && (t.batch == nil || t.batch.rows.IsSparse() || t.batch.rows.Len() <= few):
-		s.passing = scattered
+		s.passing = sparse
 	default:
-		s.passing = crowded
+		s.passing = dense
 	}
 }
 
@@ -101,7 +102,7 @@ func (s *scan) yieldTasks(candidates array.Rows, yield func(*task) bool) bool {
 	shared := &stretch{candidates, all.lookedUp, all.narrowed}
 	isFew := candidates.IsSparse() && candidates.Len() <= s.batchRows
 	pieces := cutBy(candidates, boundaries(all.planned), min(s.batchRows, 4096), func() int {
-		if isFew || s.passing == scattered {
+		if isFew || s.passing == sparse {
 			return max(s.batchRows, sparseSpan)
 		}
 		return s.batchRows

@@ -11,7 +11,6 @@ import (
 	"github.com/vortex/vortex/format/wire"
 	"github.com/vortex/vortex/internal/file/compressor"
 	"github.com/vortex/vortex/internal/file/container"
-	"github.com/vortex/vortex/internal/support/pool"
 	"github.com/vortex/vortex/internal/support/safely"
 )
 
@@ -194,7 +193,6 @@ func (p *pipeline) stop() {
 }
 
 func (p *pipeline) serve() {
-	pool.GrowStack()
 	for j := range p.work {
 		j.err = safely.Do(func() error {
 			if err := j.produce(); err != nil || len(j.transforms.Chain) == 0 {

@@ -160,12 +160,3 @@ func Sum128(words []uint64, signed bool) (lo, hi uint64) {
 	}
 	return lo, hi
 }
-
-// OnesCount returns the number of set bits.
-func OnesCount(words []uint64) int {
-	count, done := onesCountVector(words)
-	for _, w := range words[done:] {
-		count += bits.OnesCount64(w)
-	}
-	return count
-}

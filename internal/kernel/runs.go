@@ -1,5 +1,7 @@
 package kernel
 
+import "math/bits"
+
 // ExpandRuns fills elements ends[i-1] up to ends[i] of dst with values[i], the first
 // run starting at 0. Elements have any width. ends must not decrease, and the last
 // is the number of elements in dst.
@@ -72,4 +74,34 @@ func countChanges[T Unsigned](v []T) (changes int) {
 		changes += int(bit(v[i] != v[i-1]))
 	}
 	return changes
+}
+
+// FillForward gives each element but the first whose bit is clear in valid the value of the one before it.
+// The width is a power of two up to 32.
+func FillForward(data []byte, width int, valid []byte) {
+	switch width {
+	case 1:
+		fillForward(data, valid)
+	case 2:
+		fillForward(Cast[uint16](data), valid)
+	case 4:
+		fillForward(Cast[uint32](data), valid)
+	case 8:
+		fillForward(Cast[uint64](data), valid)
+	case 16:
+		fillForward(Cast[[16]byte](data), valid)
+	case 32:
+		fillForward(Cast[[32]byte](data), valid)
+	default:
+		panic(badWidth(width))
+	}
+}
+
+func fillForward[T any](values []T, valid []byte) {
+	for i := 0; i < len(values); i += 64 {
+		for missing := ^maskWord(valid, i, len(values)) & (1<<min(64, len(values)-i) - 1); missing != 0; missing &= missing - 1 {
+			row := i + bits.TrailingZeros64(missing)
+			values[row] = values[max(0, row-1)]
+		}
+	}
 }

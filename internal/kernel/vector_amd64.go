@@ -149,7 +149,7 @@ func probeAVX2(codes []uint32, keys [][2]uint64, known [][2]uint64, slots []uint
 //go:noescape
 func cleanViewsAVX2(dst []byte, src []byte, long []byte) (highBits uint64, done int)
 
-// viewLengthsAVX2 sums.
+// viewLengthsAVX2 adds up the lengths of all the views, and of those whose values lie elsewhere.
 //
 //go:noescape
 func viewLengthsAVX2(views []byte) (all uint64, long uint64, done int)
@@ -164,7 +164,7 @@ func viewsOutsideAVX2(marks []byte, views []byte, ends *[2][2]uint64, above uint
 //go:noescape
 func extractBitsAVX2(dst []uint64, src []uint64, mask []uint64)
 
-// sumHalvesAVX2 sums.
+// sumHalvesAVX2 adds up the low halves, the high halves and the sign bits apart, so that none overflows.
 //
 //go:noescape
 func sumHalvesAVX2(words []uint64) (low uint64, high uint64, signs uint64, done int)

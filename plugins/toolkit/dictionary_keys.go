@@ -52,7 +52,8 @@ func (b *block) load(a *array.Bytes, start int) {
 		var word [blockRows / 8]byte
 		copy(word[:], valid.Bits().Bytes()[start/8:])
 		nulls := ^binary.LittleEndian.Uint64(word[:]) & (1<<len(views) - 1)
-		for b.long &^= nulls; nulls != 0; nulls &= nulls - 1 {
+		b.long &^= nulls
+		for ; nulls != 0; nulls &= nulls - 1 {
 			b.keys[bits.TrailingZeros64(nulls)] = nullKey
 		}
 	}

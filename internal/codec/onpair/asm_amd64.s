@@ -456,9 +456,9 @@ DATA bytesApart<>+0(SB)/8, $0x00020406080a0c0e
 DATA bytesApart<>+8(SB)/8, $0x01030507090b0d0f
 GLOBL bytesApart<>(SB), RODATA|NOPTR, $16
 
-// func sift(marks []byte, groups *[4][16]uint8, codes []uint16)
+// func markPassing(marks []byte, groups *[4][16]uint8, codes []uint16)
 // Requires: AVX, AVX2
-TEXT ·sift(SB), NOSPLIT, $0-56
+TEXT ·markPassing(SB), NOSPLIT, $0-56
 	MOVQ           marks_base+0(FP), AX
 	MOVQ           codes_base+32(FP), CX
 	MOVQ           codes_len+40(FP), DX

@@ -41,15 +41,15 @@ func (s *sieve) mark(marks []byte, codes []uint16) {
 	done := 0
 	if tier.Current >= tier.AVX2 && len(codes) >= 32 {
 		done = len(codes) &^ 31
-		sift(marks[:done/8], &s.groups, codes[:done])
+		markPassing(marks[:done/8], &s.groups, codes[:done])
 	}
 	s.markGo(marks[done/8:], codes[done:])
 }
 
-// sift is sieve.markGo for some multiple of 32 codes.
+// markPassing is sieve.markGo for some multiple of 32 codes.
 //
 //go:noescape
-func sift(marks []byte, groups *[4][16]uint8, codes []uint16)
+func markPassing(marks []byte, groups *[4][16]uint8, codes []uint16)
 
 // markHalves is Finder.markGo for some sixteens of codes. Each step waits for the
 // one before it, so the two halves go side by side, from the given states.

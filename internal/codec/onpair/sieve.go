@@ -40,7 +40,9 @@ func (f *Finder) newSieve(sample []uint16) *sieve {
 	}
 	fewest := slices.Min(holders[:f.length])
 	s := &sieve{position: slices.Index(holders[:], fewest)}
-	s.admit(slices.DeleteFunc(codes, func(code uint16) bool { return f.steps[code].Holds(f.length)<<s.position>>63 == 0 }))
+	bit := uint64(1) << (63 - s.position)
+	codes = slices.DeleteFunc(codes, func(code uint16) bool { return f.steps[code].Holds(f.length)&bit == 0 })
+	s.admit(codes)
 
 	var marks [sampledCodes / 8]byte
 	s.mark(marks[:], sample)

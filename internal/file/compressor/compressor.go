@@ -34,6 +34,7 @@ func New(target *registry.Target, compact bool) *Compressor {
 	all := target.Registry().Schemes()
 	c := &Compressor{target: target, schemes: all[:0], compact: compact}
 	for _, s := range all {
+		// RequireScheme would find the same, and spend long on wording an error.
 		forbidden := slices.ContainsFunc(s.IDs, func(id format.WireID) bool { return !target.Permits(id) })
 		if (compact || !s.Compact) && !forbidden && target.RequireScheme(s) == nil {
 			c.schemes = append(c.schemes, s)

@@ -25,10 +25,10 @@ const (
 func Sum(data []byte) uint32 { return kernel.CRC32(0, data) }
 
 // Check returns a [format.ErrChecksum] unless data is what was written to the span.
-func (s Span) Check(data []byte) error { return s.CheckSum(Sum(data)) }
+func (s Span) Check(data []byte) error { return s.CompareSum(Sum(data)) }
 
-// CheckSum is [Span.Check] for the checksum of the data.
-func (s Span) CheckSum(sum uint32) error {
+// CompareSum is [Span.Check] for the checksum of the data.
+func (s Span) CompareSum(sum uint32) error {
 	if sum != s.Sum {
 		return fmt.Errorf("%w in bytes %d to %d", format.ErrChecksum, s.Offset, s.End())
 	}

@@ -17,7 +17,7 @@ func extractBits() {
 }
 
 func sumHalves() {
-	routine("sumHalvesAVX2", "(words []uint64) (low, high, signs uint64, done int)", "sums.")
+	routine("sumHalvesAVX2", "(words []uint64) (low, high, signs uint64, done int)", "adds up the low halves, the high halves and the sign bits apart, so that none overflows.")
 	v, i, words := avx2, zero(), base("words")
 	lowDword, low, high, signs := v.constant(1<<32-1, 8), v.zero(), v.zero(), v.zero()
 	loop(i, length("words"), 4, func() {

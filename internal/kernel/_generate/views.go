@@ -44,7 +44,7 @@ func cleanViews() {
 }
 
 func viewLengths() {
-	routine("viewLengthsAVX2", "(views []byte) (all, long uint64, done int)", "sums.")
+	routine("viewLengthsAVX2", "(views []byte) (all, long uint64, done int)", "adds up the lengths of all the views, and of those whose values lie elsewhere.")
 	v, i, views := avx2, zero(), base("views")
 	lowDword, longest, all, long := v.constant(1<<32-1, 8), v.constant(maxInline, 8), v.zero(), v.zero()
 	loop(i, length("views"), 4*viewSize, func() {

@@ -12,17 +12,17 @@ import (
 const (
 	// Smallest is the size below which the allocator is as quick as the pool.
 	Smallest = 1 << 10
-	// From shelved on, filling a buffer takes far longer than a lock does.
-	shelved = 128 << 10
-	largest = 1 << 28
+	// From this size on, filling a buffer takes far longer than a lock does.
+	smallestListed = 128 << 10
+	largest        = 1 << 28
 	// Four classes to each doubling waste at most a quarter.
 	stepBits = 2
 )
 
 // Each class holds pointers to the first byte, which fit an interface without allocating.
 var (
-	classes [32 << stepBits]sync.Pool
-	shelves [32 << stepBits]shelf
+	classes   [32 << stepBits]sync.Pool
+	freeLists [32 << stepBits]freeList
 )
 
 func classOf(n int) (class, size int) {
@@ -40,8 +40,8 @@ func get(n int) []byte {
 	}
 	class, size := classOf(n)
 	var first *byte
-	if size >= shelved {
-		first = shelves[class].get()
+	if size >= smallestListed {
+		first = freeLists[class].get()
 	} else {
 		first, _ = classes[class].Get().(*byte)
 	}
@@ -69,8 +69,8 @@ func Put(b []byte) {
 		return
 	}
 	first := unsafe.SliceData(poisoned(b[:size]))
-	if size >= shelved {
-		shelves[class].put(first)
+	if size >= smallestListed {
+		freeLists[class].put(first)
 	} else {
 		classes[class].Put(first)
 	}

@@ -19,6 +19,7 @@ import (
 	. "github.com/vortex/vortex/internal/test/testkit"
 	"github.com/vortex/vortex/plugins/encoding/dict"
 	"github.com/vortex/vortex/plugins/plugintest"
+	"github.com/vortex/vortex/registry"
 	"github.com/vortex/vortex/writer"
 )
 
@@ -77,4 +78,9 @@ func TestValuesAreTestedOnceForAllBatches(t *testing.T) {
 		assert.Equal(t, 3, Must(compute.Match(Exec(t), a, array.All(a), ends)).Count())
 	}
 	assert.Equal(t, 1, count)
+}
+
+func TestTheSchemeTakesNoValues(t *testing.T) {
+	empty := array.FromSlice([]int32{})
+	RequireSame(t, empty, Must(dict.Plugin().Schemes[0].Encode(Exec(t), &registry.Input{Array: empty})))
 }

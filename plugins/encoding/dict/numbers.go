@@ -108,7 +108,9 @@ func skewedBytes(byFrequency []entry, n int) int {
 func sortByValue(entries []entry, distinct []uint64, dt dtype.DType) {
 	sign := uint64(1) << (8*dt.Width() - 1)
 	unsigned, float := dt.PType().IsUnsigned(), dt.PType().IsFloat()
-	entries[len(entries)-1].Row = uint32(len(distinct)) // stays only if there is a null
+	if null := len(distinct); null < len(entries) {
+		entries[null].Row = uint32(null)
+	}
 	for code, word := range distinct {
 		switch {
 		case unsigned:

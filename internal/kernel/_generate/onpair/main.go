@@ -16,7 +16,7 @@ func main() {
 	}
 	emit()
 	markHalves()
-	sift()
+	markPassing()
 	Generate()
 }
 

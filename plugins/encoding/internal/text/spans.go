@@ -139,11 +139,12 @@ func (s Spans) Dense() (array.Rows, bool) {
 
 // touchesMostBlocks reports whether runs lie all over so many elements of a packed array, and not in a few places.
 func touchesMostBlocks(runs iter.Seq2[int, int], n int) bool {
-	untouched, next := n/lanes.BlockLen/2, 0
+	touched, next := 0, 0
 	for start, end := range runs {
 		first := max(next, start/lanes.BlockLen)
 		next = (end + lanes.BlockLen - 1) / lanes.BlockLen
-		if untouched -= next - first; untouched <= 0 {
+		touched += next - first
+		if touched >= n/lanes.BlockLen/2 {
 			return true
 		}
 	}

@@ -6,18 +6,18 @@ import (
 	"sync"
 )
 
-// A shelf keeps the free buffers of one large size, and hands out the latest first, which is the likeliest to be in
+// A freeList keeps the free buffers of one large size, and hands out the latest first, which is the likeliest to be in
 // cache. A sync.Pool would hide some of them from other processors, which then pay for fresh memory.
-type shelf struct {
+type freeList struct {
 	mu      sync.Mutex
 	buffers []*byte
 	// idle counts the first buffers, which have been here since the last collection.
 	idle int
-	// watched says that the next collection will call age.
-	watched bool
+	// scheduled says that the next collection will call afterCollection.
+	scheduled bool
 }
 
-func (s *shelf) get() *byte {
+func (s *freeList) get() *byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	last := len(s.buffers) - 1
@@ -30,33 +30,33 @@ func (s *shelf) get() *byte {
 	return first
 }
 
-func (s *shelf) put(first *byte) {
+func (s *freeList) put(first *byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.buffers = append(s.buffers, first)
-	if !s.watched {
-		s.watch()
+	if !s.scheduled {
+		s.schedule()
 	}
 }
 
-// watch arranges for the next collection to call age. The caller has the lock.
-func (s *shelf) watch() {
-	s.watched = true
-	runtime.AddCleanup(new(*byte), (*shelf).age, s)
+// schedule arranges for the next collection to call afterCollection. The caller has the lock.
+func (s *freeList) schedule() {
+	s.scheduled = true
+	runtime.AddCleanup(new(*byte), (*freeList).afterCollection, s)
 }
 
-func (s *shelf) age() {
+func (s *freeList) afterCollection() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.dropIdle()
-	s.watched = false
+	s.scheduled = false
 	if len(s.buffers) > 0 {
-		s.watch()
+		s.schedule()
 	}
 }
 
 // dropIdle lets go of the buffers that nobody has wanted since it was last called. The caller has the lock.
-func (s *shelf) dropIdle() {
+func (s *freeList) dropIdle() {
 	s.buffers = slices.Delete(s.buffers, 0, s.idle)
 	s.idle = len(s.buffers)
 }

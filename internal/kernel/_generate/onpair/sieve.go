@@ -6,13 +6,13 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func sift() {
+func markPassing() {
 	// The low bytes of eight codes and then the high ones, each last first as the marks are.
 	apart := GLOBL("bytesApart", RODATA|NOPTR)
 	DATA(0, U64(0x00020406080a0c0e))
 	DATA(8, U64(0x01030507090b0d0f))
 
-	TEXT("sift", NOSPLIT, "func(marks []byte, groups *[4][16]uint8, codes []uint16)")
+	TEXT("markPassing", NOSPLIT, "func(marks []byte, groups *[4][16]uint8, codes []uint16)")
 	marks, codes, left := Mem{Base: base("marks")}, Mem{Base: base("codes")}, length("codes")
 	groups := Mem{Base: Load(Param("groups"), GP64())}
 	broadcast := func(m Mem) reg.VecVirtual {

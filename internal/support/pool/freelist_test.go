@@ -6,9 +6,9 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestAShelfKeepsWhatIsInUseAndDropsTheRest(t *testing.T) {
-	// As if it were watched, so that only the test ages it.
-	s := shelf{watched: true}
+func TestAFreeListKeepsWhatIsInUseAndDropsTheRest(t *testing.T) {
+	// As if it were scheduled, so that only the test drops buffers.
+	s := freeList{scheduled: true}
 	old, recent := new(byte), new(byte)
 	s.put(old)
 	s.put(recent)
