@@ -22,7 +22,7 @@ from peer import ALLOCATOR, runs_for
 from sizes import COMMAND, convert, print_sizes
 
 # The sides take turns so that a slow spell of the machine falls on both, and each keeps its best median.
-TURNS = int(os.environ.get("TURNS", "2"))
+TURNS = int(os.environ.get("TURNS", "4"))
 
 
 @dataclass
