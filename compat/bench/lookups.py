@@ -108,10 +108,11 @@ def encryption(folder: Path) -> None:
     columns = [f"--encrypt={name}=all" for name in pq.read_schema(parquet("lineitem")).names]
     plain = converted(parquet("lineitem"), folder / "plain.vortex")
     sealed = converted(parquet("lineitem"), folder / "sealed.vortex", key_flag, *columns)
-    # The files take turns, so that a slow spell of the machine falls on both.
-    turns = [[time_ours("scan", path, key_flag, "--runs=7")[0] for path in (sealed, plain)] for _ in range(4)]
-    slower, faster = map(min, zip(*turns, strict=True))
-    print(f"encryption multiplies a scan's time by {slower / faster:.4f}")
+    for name, flags in {"by default": ["--no-recycle"], "with Recycle": []}.items():
+        # The files take turns, so that a slow spell of the machine falls on both.
+        turns = [[time_ours("scan", path, key_flag, "--runs=7", *flags)[0] for path in (sealed, plain)] for _ in range(4)]
+        slower, faster = map(min, zip(*turns, strict=True))
+        print(f"encryption multiplies a scan's time by {slower / faster:.4f} {name}")
     measures: dict[str, Callable[[Path], float]] = {
         "the bytes that one row reads": lambda path: bytes_read(path, key_flag, "--take=3000000"),
         "the size": size,
