@@ -22,7 +22,7 @@ func Register[T any]() {
 	beam.RegisterType(reflect.TypeFor[T]())
 	beam.RegisterType(reflect.TypeFor[file]())
 	// Beam's register.DoFn3x1 and its kin would add about a minute to the build of each package that calls this.
-	for _, fn := range []any{&listFn[T]{}, &readFn[T]{}, &prepareFn{}, &shardFn[T]{}, &writeFn[T]{}, &finishFn{}} {
+	for _, fn := range []any{&listFn[T]{}, &readFn[T]{}, &prepareFn{}, &shardFn[T]{}, &writeFn[T]{}, &awaitFn{}, &finishFn{}} {
 		beam.RegisterDoFn(fn)
 	}
 	register.Emitter1[file]()

@@ -75,7 +75,9 @@ func Write[T any](s beam.Scope, folder string, rows beam.PCollection, o WriteOpt
 	keyed := beam.ParDo(s, &shardFn[T]{Sink: to}, beam.WindowInto(s, window.NewGlobalWindows(), rows))
 	everyShard := beam.ParDo(s, &prepareFn{Sink: to}, beam.Impulse(s))
 	written := beam.ParDo(s, &writeFn[T]{Sink: to}, beam.GroupByKey(s, beam.Flatten(s, keyed, everyShard)))
-	beam.ParDo0(s, &finishFn{Sink: to, Manifest: manifest}, beam.Impulse(s), beam.SideInput{Input: written})
+	allWritten := beam.ParDo(s, &awaitFn{}, beam.Impulse(s), beam.SideInput{Input: written})
+	// Prism may start a waiting step after a bundle has failed, but it then drops that step's output.
+	beam.ParDo0(s, &finishFn{Sink: to, Manifest: manifest}, beam.Reshuffle(s, allWritten))
 	return nil
 }
 
@@ -247,13 +249,18 @@ func (fn *writeFn[T]) write(ctx context.Context, out io.Writer, next func(*[]byt
 	return w.Close()
 }
 
-// finishFn marks the folder as finished. Its side input makes it wait for every shard.
+// awaitFn passes its element on. Its side input makes it wait for every shard.
+type awaitFn struct{}
+
+func (*awaitFn) ProcessElement(element []byte, _ func(*string) bool) []byte { return element }
+
+// finishFn marks the folder as finished.
 type finishFn struct {
 	Sink     sink
 	Manifest []byte
 }
 
-func (fn *finishFn) ProcessElement(ctx context.Context, _ []byte, _ func(*string) bool) error {
+func (fn *finishFn) ProcessElement(ctx context.Context, _ []byte) error {
 	at, err := newSite(ctx, fn.Sink.Folder, "")
 	if err != nil {
 		return err

@@ -161,3 +161,15 @@ func TestPartitionsBothWays(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, makeRows(5, 7), load(t, out))
 }
+
+// Prism may start one more bundle after a failure, by chance, so the pipeline is run many times.
+func TestAFailedPipelineIsNotMarkedFinished(t *testing.T) {
+	out := t.TempDir()
+	for range 50 {
+		_, err := run(t, func(s beam.Scope) error {
+			return Write[Row](s, out, beam.ParDo(s, emitFlawed, beam.Impulse(s)), WriteOptions{Shards: 1, PartitionBy: []string{"Name"}})
+		})
+		require.ErrorContains(t, err, "UTF-8")
+	}
+	require.Empty(t, names(out))
+}
